@@ -1,0 +1,1 @@
+"""Sparse teacher–student perceptron."""

@@ -1,0 +1,22 @@
+"""The two ways in which a well-formed request can fail."""
+
+from typing import Any
+
+
+class CapacityError(ValueError):
+    """No student fits all the examples: α lies beyond the capacity, which `capacity` holds."""
+
+    def __init__(self, alpha: float, capacity: float) -> None:
+        super().__init__(
+            f"alpha={alpha:.10g} is beyond the capacity {capacity:.10g}: no zero-error student exists. "
+            "Lower alpha or noise, or give a finite beta."
+        )
+        self.alpha = alpha
+        self.capacity = capacity
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.alpha, self.capacity)
+
+
+class ConvergenceError(RuntimeError):
+    """A solver missed its tolerance. Its last iterate is never returned."""

@@ -1,0 +1,1 @@
+"""The replica-symmetric saddle-point equations. Equation numbers are the paper's."""
