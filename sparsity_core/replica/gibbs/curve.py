@@ -1,0 +1,163 @@
+"""The curve of all saddle points of one model, followed from α ≈ 0 through its folds."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from ...arguments import ALPHA
+from ...arrays import Array, frozen
+from ...errors import ConvergenceError
+from ..saddles import TOLERANCE
+from .equations import LOG_ALPHA, LOG_NOISE, Model, State
+
+ALPHA_AXIS = frozen(np.eye(5)[LOG_ALPHA])
+_AIM = 2e-12
+_ITERATIONS = 14
+_STEPS = 1000
+_LONGEST_STEP = 4.0
+_DRIFT = 0.06
+"""The distance from the curve at which a step aims to land."""
+
+
+def _bordered_solve(jacobians: Array, normals: Array, residuals: Array) -> tuple[Array, Array]:
+    """Newton's steps at right angles to `normals`, and the unit tangents on the side of `normals`."""
+    matrices = np.concatenate([jacobians, normals[:, None, :]], axis=1)
+    sides = np.zeros((len(matrices), 5, 2))
+    sides[:, :4, 0], sides[:, 4, 1] = -residuals, 1
+    regular = np.abs(np.linalg.det(matrices)) > 0
+    solutions = np.full_like(sides, np.nan)
+    solutions[regular] = np.linalg.solve(matrices[regular], sides[regular])
+    tangents = solutions[..., 1]
+    return solutions[..., 0], tangents / np.linalg.norm(tangents, axis=1, keepdims=True)
+
+
+def project(model: Model, guesses: Array, normals: Array) -> tuple[Array, Array, Array]:
+    """Move each guess to the curve at right angles to its normal: the points, tangents and residuals.
+
+    Each row is iterated on its own. One that fails is left with a large residual, or NaN.
+    """
+    points, tangents = guesses.copy(), np.empty_like(guesses)
+    residuals, jacobians = model.jacobians(points)
+    misses = np.abs(residuals).max(axis=1)
+    rows = np.arange(len(points))
+    for _ in range(_ITERATIONS):
+        steps, tangents[rows] = _bordered_solve(jacobians[rows], normals[rows], residuals[rows])
+        unfinished = misses[rows] > _AIM
+        rows, steps = rows[unfinished], steps[unfinished]
+        if not rows.size:
+            break
+        trials = points[rows] + steps / np.maximum(np.abs(steps).max(axis=1, keepdims=True), 1)
+        values = State(model, trials).residuals
+        before, after = misses[rows], np.abs(values).max(axis=1)
+        moving = (after < before) | (before > TOLERANCE / 10)  # Otherwise only rounding is left.
+        rows, before, after = rows[moving], before[moving], after[moving]
+        points[rows], residuals[rows], misses[rows] = trials[moving], values[moving], after
+        stale = rows[(after > before / 100) & (after > TOLERANCE / 10)]
+        if stale.size:
+            jacobians[stale] = model.jacobians(points[stale])[1]
+    return points, tangents, misses
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Points in order along the curve, with unit tangents. Segment i joins the points i and i + 1."""
+
+    points: Array
+    tangents: Array
+
+    def chords(self, segments: Array) -> Array:
+        return np.asarray(self.points[segments + 1] - self.points[segments])
+
+    def between(self, segments: Array, fractions: Array) -> Array:
+        """Cubic Hermite interpolation."""
+        chords, along = self.chords(segments), fractions[:, None]
+        lengths = np.linalg.norm(chords, axis=1, keepdims=True)
+        leaving, arriving = (lengths * self.tangents[segments + end] - chords for end in (0, 1))
+        bend = (1 - along) * leaving - along * arriving
+        return np.asarray(self.points[segments] + along * (chords + (1 - along) * bend))
+
+
+def _require(misses: Array, model: Model) -> None:
+    if not (misses <= TOLERANCE).all():
+        raise ConvergenceError(f"the curve of saddle points was lost for {model}")
+
+
+def _at_capacity(model: Model, point: Array) -> bool:
+    """Whether α is within about 1e-11 of the capacity, which it nears like 1/stray² and like h/√q̂."""
+    if math.isfinite(model.beta) or point[LOG_NOISE] < math.log(1e11 * (1 + model.field)):
+        return False
+    return bool(State(model, point[None]).patterns.stray[0] > 1e6)
+
+
+def _correct(model: Model, guess: Array, direction: Array) -> tuple[Array, Array, float]:
+    """A rough `project` of one guess: the point, its tangent and the distance moved (∞ on failure)."""
+    point = guess
+    for limit in (4 * _DRIFT, _DRIFT, _DRIFT / 4):
+        residuals, jacobians = model.jacobians(point[None])
+        (step,), (tangent,) = _bordered_solve(jacobians, direction[None], residuals)
+        point, size = point + step, np.linalg.norm(step)
+        if not size < limit:
+            break
+        if size < _DRIFT / 4 and np.abs(residuals).max() < _DRIFT / 2:
+            return point, tangent, float(np.linalg.norm(point - guess))
+    return point, tangent, math.inf
+
+
+def _sketch(model: Model) -> Curve:
+    """Pseudo-arclength continuation to a loose tolerance."""
+    guess = model.first_guess(0.5 * ALPHA.low / max(1, model.field**2))
+    (point,), (tangent,), _ = project(model, guess, ALPHA_AXIS[None])
+    points, tangents = [point], [tangent]
+    length, curvature = 1.0, np.zeros(5)
+    for _ in range(_STEPS):
+        guess = points[-1] + length * tangents[-1] + length**2 / 2 * curvature
+        point, tangent, drift = _correct(model, guess, tangents[-1])
+        turn = float(np.linalg.norm(tangent - tangents[-1]))
+        # A step that is already tiny may turn sharply: the end of condensation is all but a corner.
+        if not (drift < 0.3 * length and (turn < 0.6 or length < 1e-3)):
+            length, curvature = length / 2.5, curvature / 2
+            continue
+        curvature = (tangent - tangents[-1]) / max(length, 1e-2)
+        points.append(point)
+        tangents.append(tangent)
+        if point[LOG_ALPHA] > math.log(1.05 * ALPHA.high) or _at_capacity(model, point):
+            return Curve(np.array(points), np.array(tangents))
+        growth = min(2, (_DRIFT / (drift + 1e-9)) ** (1 / 3), 0.35 / (turn + 1e-9))
+        length = min(length * max(growth, 0.5), _LONGEST_STEP)
+    raise ConvergenceError(f"the curve of saddle points did not end within {_STEPS} steps for {model}")
+
+
+def _doubtful_segments(curve: Curve) -> Array:
+    """The segments that may hide a turning point of α, judged by the slope of their interpolant."""
+    segments = np.arange(len(curve.points) - 1)
+    fractions = np.linspace(0, 1, 9)
+    samples = curve.between(np.repeat(segments, fractions.size), np.tile(fractions, segments.size))
+    rises = np.diff(samples[:, LOG_ALPHA].reshape(segments.size, -1), axis=1)
+    least, most = rises.min(axis=1), rises.max(axis=1)
+    uneven = (least < most / 8) & (most > least / 8)
+    # At capacity α stands still, and what is left of its slope is rounding.
+    return segments[uneven & (most - least > 1e-6)]
+
+
+@lru_cache(maxsize=64)
+def trace(model: Model) -> Curve:
+    """The curve up to the largest α or the capacity, with its points solved in full."""
+    sketch = _sketch(model)
+    start = max(int(np.argmax(sketch.points[:, LOG_ALPHA] > math.log(0.9 * ALPHA.low))) - 1, 0)
+    points, tangents, misses = project(model, sketch.points[start:], sketch.tangents[start:])
+    _require(misses, model)
+    curve = Curve(points, tangents)
+    for _ in range(4):
+        segments = _doubtful_segments(curve)
+        if not segments.size:
+            break
+        guesses = curve.between(segments, np.full(segments.size, 0.5))
+        points, tangents, misses = project(model, guesses, curve.chords(segments))
+        _require(misses, model)
+        curve = Curve(
+            np.insert(curve.points, segments + 1, points, axis=0),
+            np.insert(curve.tangents, segments + 1, tangents, axis=0),
+        )
+    return Curve(frozen(curve.points), frozen(curve.tangents))
