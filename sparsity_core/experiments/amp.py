@@ -1,0 +1,62 @@
+"""Generalized approximate message passing. It knows the teacher's distribution, but not the teacher."""
+
+import math
+
+import numpy as np
+from scipy.special import erfcx, expit, logit
+
+from ..arrays import Array
+from ..errors import ConvergenceError
+from ..teacher import Shape, Teacher
+
+# The share of each update that is taken. Undamped, the iteration oscillates at finite N.
+STEP = 0.5
+# The least variance, times N, that the labels are read with. Without it recovery ends in a division by zero.
+VARIANCE_FLOOR = 0.02
+MOST_ITERATIONS = 5000
+# On the turn of the student in one iteration. Noiseless labels say nothing of its length, which may creep on.
+TOLERANCE = 5e-6
+
+
+def _posterior(field: Array, precision: float, sparsity: float, shape: Shape) -> tuple[Array, Array]:
+    """The mean and variance of a coupling under prior(J) · exp(field·J − precision·J²/2)."""
+    shrink = 1 / (1 + precision * shape.spread**2)
+    pull = shrink * shape.mean * field  # Half the log odds of +mean against −mean.
+    log_odds = (
+        logit(sparsity)
+        + (math.log(shrink) + shrink * ((shape.spread * field) ** 2 - precision * shape.mean**2)) / 2
+        + np.logaddexp(pull, -pull)
+        - math.log(2)
+    )
+    relevant, sign = expit(log_odds), np.tanh(pull)
+    mean = shrink * (shape.spread**2 * field + shape.mean * sign)
+    variance = shrink * shape.spread**2 + (shrink * shape.mean) ** 2 * (1 - sign**2)
+    return relevant * mean, relevant * (variance + expit(-log_odds) * mean**2)
+
+
+def posterior_mean(rows: Array, prior: Teacher) -> Array:
+    """The direction of the fixed point's estimate of E[J⁰ | examples]."""
+    examples, size = rows.shape
+    if prior.signal_share < 1e-10:  # As γ → ∞ the mean shrinks to zero along the Hebb vector.
+        return np.asarray(rows.sum(axis=0))
+    student, damped, direction = np.zeros((3, size))
+    variance, response, precision = prior.sparsity, np.zeros(examples), 0.0
+    for iteration in range(MOST_ITERATIONS):
+        step = STEP if iteration else 1.0
+        width = math.sqrt(max(variance + prior.noise**2, VARIANCE_FLOOR / size))
+        cavity = (rows @ student - variance * response) / width
+        hazard = math.sqrt(2 / math.pi) / erfcx(-cavity / math.sqrt(2))  # φ/Φ
+        response += step * (hazard / width - response)
+        precision += step * (hazard @ (hazard + cavity) / (size * width**2) - precision)
+        damped += step * (student - damped)
+
+        field = precision * damped + response @ rows
+        student, variances = _posterior(field, precision, prior.sparsity, prior.shape)
+        variance += step * (variances.mean() - variance)
+        length = np.linalg.norm(student)
+        if not 0 < length < 1e6:
+            raise ConvergenceError("message passing diverged")
+        last, direction = direction, student / length
+        if np.linalg.norm(direction - last) < TOLERANCE:
+            return direction
+    raise ConvergenceError(f"message passing did not settle in {MOST_ITERATIONS} iterations")
