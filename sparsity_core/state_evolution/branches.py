@@ -16,7 +16,7 @@ from ..arguments import ALPHA
 from ..arrays import Array, frozen
 from ..errors import ConvergenceError
 from ..teacher import Teacher
-from .fixed_points import fixed_points
+from .fixed_points import FixedPoints, fixed_points
 
 # Values of log m̂, dense where folds occur. The ends lie outside the range of α for any noise.
 _NODES = np.concatenate(
@@ -33,7 +33,7 @@ _LOG_IRRELEVANT_ALPHA = math.log(ALPHA.low / 10)
 _NEARLY_FLAT = 0.05
 _TOLERANCE = 1e-12
 
-_AREA_NODES, _AREA_WEIGHTS = roots_legendre(96)
+_AREA_NODES, _AREA_WEIGHTS = roots_legendre(104)
 _LOG_AREA_END = math.log(600)  # The integrands of the equal-area rule fall like exp(−m̂/16).
 
 
@@ -70,19 +70,23 @@ class Branch:
         return np.stack([held, guess, self.log_snr[upper - 1], self.log_snr[upper]])
 
 
-def polish(brackets: Array, teacher: Teacher) -> Array:
-    """log m̂ for each column of `Branch.bracket`."""
+def polish(brackets: Array, teacher: Teacher) -> tuple[Array, FixedPoints]:
+    """log m̂ and the fixed point for each column of `Branch.bracket`."""
     log_alpha, guess, low, high = brackets
+    latest = np.empty((len(FixedPoints._fields), len(guess)))
 
     def mismatch(log_snr: Array, which: Array) -> tuple[Array, Array]:
         points = fixed_points(log_snr, teacher)
+        latest[:, which] = points
         return points.log_alpha - log_alpha[which], points.slope
 
-    return _newton(mismatch, guess, low, high)
+    return _newton(mismatch, guess, low, high), FixedPoints(*latest)
 
 
-def either_side(before: Branch, after: Branch, log_alpha: Array, teacher: Teacher) -> Array:
-    """log m̂ on two branches at one α."""
+def either_side(
+    before: Branch, after: Branch, log_alpha: Array, teacher: Teacher
+) -> tuple[Array, FixedPoints]:
+    """`polish` on two branches at one α."""
     return polish(np.hstack([before.bracket(log_alpha), after.bracket(log_alpha)]), teacher)
 
 
@@ -107,7 +111,7 @@ def _branches(teacher: Teacher) -> tuple[Branch, ...]:
     def turning_point(i: int) -> tuple[float, float]:
         if points.slope[i + 1] > 0 and points.log_alpha[i + 1] < _LOG_IRRELEVANT_ALPHA:
             return nodes[i + 1], points.log_alpha[i + 1]
-        log_snr = brentq(slope_at, nodes[i], nodes[i + 1], xtol=1e-11)
+        log_snr = brentq(slope_at, nodes[i], nodes[i + 1], xtol=1e-9)
         return log_snr, fixed_points(np.array([log_snr]), teacher).log_alpha[0]
 
     curve = np.column_stack([nodes, points.log_alpha])
@@ -162,7 +166,7 @@ def _equal_free_entropy(before: Branch, after: Branch, teacher: Teacher) -> floa
     """
 
     def mismatch(log_alpha: Array, _: Array) -> tuple[Array, Array]:
-        first, last = np.minimum(either_side(before, after, log_alpha, teacher), _LOG_AREA_END)
+        first, last = np.minimum(either_side(before, after, log_alpha, teacher)[0], _LOG_AREA_END)
         log_snr = first + (last - first) * (_AREA_NODES + 1) / 2
         points = fixed_points(log_snr, teacher)
         log_weight = log_snr + points.log_gain

@@ -14,12 +14,10 @@ from ..arrays import Array, frozen
 from ..errors import ConvergenceError
 from ..teacher import Teacher
 from .branches import Route, either_side, nearest_route, optimal_route, polish
-from .fixed_points import fixed_points
 
 Value = TypeVar("Value", float, Array)
 
 _TOLERANCE = 1e-10
-_BATCH = 1024  # Bounds the memory of the quadrature, however many α are asked for.
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,12 +96,10 @@ def _follow(
 ) -> FixedPoint[float] | FixedPoint[Array]:
     single = isinstance(alpha, str) or not np.iterable(alpha)
     alphas = np.array([ALPHA.number(alpha)]) if single else ALPHA.sequence(alpha)
-    # With infinite noise the labels say nothing: m = 0 exactly.
-    rows = np.outer((0, 0.5, 0), np.ones_like(alphas))
-    if math.isfinite(teacher.noise):
-        for first in range(0, len(alphas), _BATCH):
-            batch = slice(first, first + _BATCH)
-            rows[:, batch] = _solve(route_of(teacher), np.log(alphas[batch]), teacher)
+    if math.isfinite(teacher.noise) and len(alphas):
+        rows = _solve(route_of(teacher), np.log(alphas), teacher)
+    else:  # With infinite noise the labels say nothing: m = 0 exactly.
+        rows = np.outer((0, 0.5, 0), np.ones_like(alphas))
     if single:
         overlap, error, residual = map(float, rows[:, 0])
         return FixedPoint(float(alphas[0]), overlap, error, residual)
@@ -114,7 +110,7 @@ def _solve(route: Route, log_alpha: Array, teacher: Teacher) -> Array:
     """Rows of overlap, error and residual."""
     chosen = np.searchsorted(route.switches, log_alpha)
     brackets = np.choose(chosen, [branch.bracket(log_alpha) for branch in route.branches])
-    points = fixed_points(polish(brackets, teacher), teacher)
+    _, points = polish(brackets, teacher)
     residual = np.abs(points.log_alpha - log_alpha)
     if not (residual <= _TOLERANCE).all():
         raise ConvergenceError(f"state evolution missed its fixed point by {residual.max():.3g}")
@@ -127,6 +123,6 @@ def _jumps(route_of: Callable[[Teacher], Route], teacher: Teacher) -> tuple[Jump
     route = route_of(teacher)
     jumps = []
     for (before, after), switch in zip(pairwise(route.branches), route.switches, strict=True):
-        errors = fixed_points(either_side(before, after, np.array([switch]), teacher), teacher).error
-        jumps.append(Jump(math.exp(switch), *errors.tolist()))
+        _, points = either_side(before, after, np.array([switch]), teacher)
+        jumps.append(Jump(math.exp(switch), *points.error.tolist()))
     return tuple(jumps)

@@ -16,6 +16,7 @@ from ..teacher import Teacher
 
 _COUNT = 144
 _STEPS = (np.arange(_COUNT) + 0.5) / _COUNT
+_BATCH = 52  # Larger batches make temporaries that are mapped afresh each time, which doubles the cost.
 _NORMAL_PEAK = 1 / math.sqrt(2 * math.pi)
 
 _LOG_LINEAR_BELOW = -70.0  # Under this log m̂, m is proportional to m̂ to the last digit.
@@ -94,6 +95,8 @@ def estimate(log_snr: Array, teacher: Teacher) -> Estimate:
     """The posterior mean's performance at each log m̂."""
     # A Gaussian teacher has passed α = 100 long before the upper bound.
     snr = np.exp(np.clip(log_snr, _LOG_LINEAR_BELOW, 100))
-    found = _ESTIMATORS[teacher.shape.name](snr, teacher.sparsity)
+    estimator = _ESTIMATORS[teacher.shape.name]
+    batches = [estimator(snr[i : i + _BATCH], teacher.sparsity) for i in range(0, len(snr), _BATCH)]
+    log_overlap, log_variance, log_gain = np.concatenate(batches, axis=1)
     below = np.minimum(log_snr - _LOG_LINEAR_BELOW, 0)
-    return Estimate(found.log_overlap + below, found.log_variance, found.log_gain + below)
+    return Estimate(log_overlap + below, log_variance, log_gain + below)
