@@ -41,6 +41,7 @@ def posterior_mean(rows: Array, prior: Teacher) -> Array:
         return np.asarray(rows.sum(axis=0))
     student, damped, direction = np.zeros((3, size))
     variance, response, precision = prior.sparsity, np.zeros(examples), 0.0
+    turn = math.inf
     for iteration in range(MOST_ITERATIONS):
         step = STEP if iteration else 1.0
         width = math.sqrt(max(variance + prior.noise**2, VARIANCE_FLOOR / size))
@@ -56,7 +57,9 @@ def posterior_mean(rows: Array, prior: Teacher) -> Array:
         length = np.linalg.norm(student)
         if not 0 < length < 1e6:
             raise ConvergenceError("message passing diverged")
-        last, direction = direction, student / length
-        if np.linalg.norm(direction - last) < TOLERANCE:
+        last_turn, turn = turn, float(np.linalg.norm(student / length - direction))
+        direction = student / length
+        # Carry on while progress is quick, so that a recovery is exact to rounding.
+        if turn < TOLERANCE and not 1e-15 < turn < 0.9 * last_turn:
             return direction
     raise ConvergenceError(f"message passing did not settle in {MOST_ITERATIONS} iterations")

@@ -11,8 +11,8 @@ from ..arrays import Array
 from ..errors import ConvergenceError
 
 TRAJECTORIES = 8
-# A trajectory meets each wall about once, and more often as the cone closes near capacity.
-BOUNCES_PER_WALL = 1000
+# For one trajectory, which has about a bounce for each wall, and more as the cone closes at capacity.
+MOST_BOUNCES = 1_000_000
 # Keeps the stored overlaps between walls within this multiple of the pattern matrix's memory.
 STORED_WALLS_PER_COUPLING = 3
 
@@ -54,9 +54,10 @@ def interior_point(rows: Array) -> Array:
 
 def _wall_overlaps(rows: Array) -> Callable[[int], Array]:
     """A row of the Gram matrix, given its number."""
-    stored = STORED_WALLS_PER_COUPLING * rows.shape[1]
+    stored: int = STORED_WALLS_PER_COUPLING * rows.shape[1]
     if len(rows) <= stored:
-        return list(rows @ rows.T).__getitem__
+        gram = rows @ rows.T
+        return lambda wall: gram[wall]
     return lru_cache(maxsize=stored)(lambda wall: rows @ rows[wall])
 
 
@@ -78,7 +79,7 @@ def uniform_sample(rows: Array, random: np.random.Generator) -> Array:
 def _impulses(margins: Array, speeds: Array, overlaps: Callable[[int], Array]) -> Array:
     """The total push that each wall gives a point which starts at `margins` and moves at `speeds`."""
     impulses = np.zeros(len(margins))
-    for _ in range(BOUNCES_PER_WALL * len(margins) + 100_000):
+    for _ in range(MOST_BOUNCES):
         np.maximum(margins, 1e-100, out=margins)  # Rounding leaves the last wall's margin either side of 0.
         wall = int((speeds / margins).argmin())
         speed = speeds[wall]
