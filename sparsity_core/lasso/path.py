@@ -1,0 +1,78 @@
+"""The minimiser of mean((y − w₀ − w·φ)²) + λ‖w‖₁ for every λ. It is linear in λ between knots."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arguments import Range
+from ..arrays import Array, frozen
+from .cubic import Fit
+from .quiet import without_convergence_warnings
+
+PENALTY = Range("penalty", 0, math.inf)
+
+# `lars_path` stops at an absolute alpha of 1.2e-7, well short of least squares. Scaling y so that the
+# path starts at this alpha moves the stop down to `_NEGLIGIBLE` times the largest penalty.
+_NEGLIGIBLE = 1e-12
+_FIRST_ALPHA = float(np.finfo(np.float32).eps) / _NEGLIGIBLE
+# The optimality conditions must hold to this share of the largest penalty.
+_TOLERANCE = 1e-9
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class LassoPath:
+    """Knots by rising penalty, with one row of coefficients each. The last row is all zero.
+
+    The first penalty is 0 unless rounding stopped the path early. With too few samples to fix all the
+    coefficients, the fit at 0 is the limit λ → 0: the exact fit of least ‖w‖₁.
+    """
+
+    penalties: Array
+    coefficients: Array
+    intercepts: Array
+
+    def at(self, penalty: float) -> Fit:
+        """The fit at `penalty`, or at the first knot if the path stopped before reaching it."""
+        position = float(np.interp(PENALTY.number(penalty), self.penalties, np.arange(len(self.penalties))))
+        knots = [math.floor(position), math.ceil(position)]
+        shares = np.array([1 - position % 1, position % 1])
+        return Fit(float(shares @ self.intercepts[knots]), frozen(shares @ self.coefficients[knots] + 0.0))
+
+
+def lasso_path(design: Array, y: Array) -> LassoPath:
+    from sklearn.linear_model import lars_path
+
+    centered, response = design - design.mean(axis=0), y - y.mean()
+    scale = _FIRST_ALPHA * len(y) / np.abs(response @ centered).max()
+    with without_convergence_warnings():
+        alphas, _, columns = lars_path(centered, scale * response, method="lasso")
+    penalties, coefficients = 2 * alphas / scale, columns.T / scale
+    penalties[penalties <= _NEGLIGIBLE * penalties[0]] = 0
+    # A coefficient that leaves the model is left at rounding error, not at zero.
+    coefficients[1:][np.abs(coefficients[1:]) < _ROUNDING * np.abs(coefficients[:-1])] = 0
+    if penalties[-1] == 0:  # Likewise those that an exact fit does not need.
+        coefficients[-1, np.abs(coefficients[-1]) < _ROUNDING * np.abs(coefficients[-1]).max()] = 0
+
+    sound = _optimal_segments(centered, response, penalties, coefficients)
+    last = len(sound) if sound.all() else int(sound.argmin())
+    penalties, coefficients = penalties[last::-1], coefficients[last::-1]
+    intercepts = y.mean() - coefficients @ design.mean(axis=0)
+    return LassoPath(frozen(penalties), frozen(coefficients), frozen(intercepts))
+
+
+def _optimal_segments(design: Array, y: Array, penalties: Array, coefficients: Array) -> Array:
+    """Whether the optimality conditions hold all the way from each knot to the next.
+
+    The pull −∇(mean squared error) is λ·sign(w) where w ≠ 0, and at most λ in size elsewhere. Both are
+    linear in λ along a segment, so it is enough to check its two ends with the signs of its inside.
+    """
+    pulls = 2 * (y - coefficients @ design.T) @ design / len(y)
+    signs = np.sign(coefficients[:-1] + coefficients[1:])
+    sound = (np.diff(penalties) < 0) & (coefficients[:-1] * coefficients[1:] >= 0).all(axis=1)
+    for end in (slice(None, -1), slice(1, None)):
+        pull, penalty = pulls[end], penalties[end, None]
+        violation = np.where(signs, np.abs(pull - penalty * signs), np.abs(pull) - penalty)
+        sound &= violation.max(axis=1) <= _TOLERANCE * penalties[0]
+    return np.asarray(sound)
