@@ -29,7 +29,7 @@ def arc_nodes(p: float, count: int) -> Array:
     ratios = np.sinh(4.3 * steps)  # Even in the polar angle at first, then out to a ratio of 1e-16.
     corner = max(_CORNER_LOG_RATIO * p, 50.0)
     # For small p most of an arm's length passes while the ratio is still far smaller than that.
-    arm = np.abs(np.log(np.expm1(-p * np.log(steps)))) if p < 0.5 else []
+    arm = np.abs(np.log(np.expm1(-p * np.log(steps)))) if p < 0.5 else np.empty(0)
     half = np.unique(np.concatenate([p * ratios, arm, [corner]]))
     return np.concatenate([-half[::-1], half])
 
@@ -43,4 +43,4 @@ def unit_outline(p: float, count: int) -> Array:
     else:
         quarter = np.vstack([[1.0, 0.0], arc(arc_nodes(p, count)[1:-1], p)])
     turned = quarter[:, ::-1] * (-1, 1)
-    return np.vstack([quarter, turned, -quarter, -turned, quarter[:1]]) + 0.0
+    return np.vstack([quarter, turned, 0 - quarter, 0 - turned, quarter[:1]])

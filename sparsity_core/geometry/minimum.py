@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq
+from scipy.special import log_expit
 
 from ..arrays import Array, frozen
 from ..errors import ConvergenceError
@@ -16,6 +17,7 @@ from .problem import Point, Problem
 _NODES = 48
 _NORMAL_ANGLES = (np.arange(_NODES) + 0.5) * np.pi / _NODES
 _WHITENED_NORMALS = np.column_stack([np.cos(_NORMAL_ANGLES), np.sin(_NORMAL_ANGLES)])
+_CLUSTER = np.outer((-1, 1), 3.0 ** -np.arange(1, 10)).ravel()
 _ROUNDING = 8 * sys.float_info.epsilon
 
 
@@ -46,9 +48,9 @@ def solve(problem: Problem) -> ConstrainedMinimum:
     return ConstrainedMinimum(frozen(np.add(w, 0.0)), problem.loss(w), active)
 
 
-def _log_expit(x: float) -> float:
-    """SciPy's function for one float, at a fraction of the cost of calling a ufunc."""
-    return -math.log1p(math.exp(-x)) if x > 0 else x - math.log1p(math.exp(x))
+def _with_mirror_images(nodes: Array, more: Array) -> Array:
+    more = more[np.abs(more) < 40]
+    return np.unique(np.concatenate([nodes, more, -more]))
 
 
 class Search:
@@ -62,8 +64,11 @@ class Search:
         (self.first, self.mixed), (_, self.second) = matrix.tolist()
         if p < CROSS_POWER:
             return
-        v = np.unique(np.concatenate([arc_nodes(p, _NODES), self._turning_nodes()]))
-        # One anticlockwise loop, in which v falls in every other quadrant. The nodes are symmetric.
+        v = arc_nodes(p, _NODES)
+        if p < 1:
+            v = _with_mirror_images(v, self._turning_nodes())
+            v = _with_mirror_images(v, self._vertex_nodes(v))
+        # One anticlockwise loop, in which v falls in every other quadrant. The nodes are symmetric about 0.
         turn = QUADRANTS.prod(axis=1)[:, None, None]
         points, tangents = arc(v, p), arc_tangent(v, p)
         points = (np.stack([points, points[::-1]] * 2) * QUADRANTS[:, None]).reshape(-1, 2)
@@ -72,16 +77,34 @@ class Search:
         rate = ((points @ matrix) * tangents) @ (1.0, 1.0)
         offset = tangents @ (matrix @ problem.center)
         self.slope_rate, self.slope_offset = np.append(rate, rate[0]), np.append(offset, offset[0])
+        # On the far side, where w·(matrix·center) < 0, the point −w is always better than w.
+        near = points @ (matrix @ problem.center) >= 0
+        self.near_side = near | np.roll(near, -1)
 
     def _turning_nodes(self) -> Array:
         """Where the normal turns evenly once the contours are circles: this parts the close minima
         that a long thin bowl has on either side of the point where it grazes an arc."""
-        if self.p >= 1:
-            return np.empty(0)
         normals = np.log(np.abs(_WHITENED_NORMALS @ self.problem.whitening) + sys.float_info.min)
         v = (normals[:, 1] - normals[:, 0]) * self.p / (self.p - 1)
-        v = v[np.abs(v) < 40]
-        return np.concatenate([v, -v])
+        return np.asarray(v)
+
+    def _vertex_nodes(self, v: Array) -> Array:
+        """Clusters where an arc's curvature is extreme once the contours are circles. Only there can one
+        minimum split in two, and the pair is born closer together than any fixed spacing."""
+        p = self.p
+        v = v[np.abs(v) < 20]
+        x_part, y_part = arc_tangent(v, p).T
+        # The curvature is (x·y)^(p−2) / (nᵀ matrix n)^(3/2), for n the tangent (∓y^(p−1), x^(p−1)).
+        log_x, log_y = log_expit(-v) / p, log_expit(v) / p
+        log_bend = (p - 2) * (log_x + log_y) - 3 * np.logaddexp((p - 1) * log_x, (p - 1) * log_y)
+        straight, crossed = self.first * x_part**2 + self.second * y_part**2, 2 * self.mixed * x_part * y_part
+        speed = np.maximum([straight + crossed, straight - crossed], sys.float_info.min)
+        growth = np.diff(log_bend - 1.5 * np.log(speed)) / np.diff(v)
+        side, i = np.nonzero(np.diff(growth > 0))
+        share = growth[side, i] / (growth[side, i] - growth[side, i + 1])
+        width = (v[i + 2] - v[i]) / 2
+        vertices = (v[i] + v[i + 1]) / 2 + share * width
+        return np.ravel(vertices[:, None] + width[:, None] * _CLUSTER)
 
     def minimiser(self, radius: float) -> Point:
         if self.problem.admits_center(radius):
@@ -91,24 +114,19 @@ class Search:
         if radius == 0:
             return 0.0, 0.0
         falling = radius * self.slope_rate < self.slope_offset
-        cells = np.flatnonzero(falling[:-1] > falling[1:]).tolist()
+        cells = ((falling[:-1] > falling[1:]) & self.near_side).nonzero()[0].tolist()
         candidates = [self._local_minimum(cell, radius) for cell in cells]
         if not candidates:
             raise ConvergenceError("found no minimum on the boundary: the matrix is singular to rounding")
-        if len(candidates) == 1:
-            return candidates[0]
-        return min(candidates, key=lambda w: (self._faces_away(w), self.problem.loss(w)))
+        x, y = candidates[0] if len(candidates) == 1 else min(candidates, key=self.problem.loss)
+        # The two sides of a thin arm tie in loss to rounding. This tells exactly which sign is better.
+        x = math.copysign(x, self._pull(0, y)[0] or x)
+        return x, math.copysign(y, self._pull(x, 0)[1] or y)
 
     def _pull(self, x: float, y: float) -> Point:
         """The negative gradient, up to a positive factor."""
         across, up = self.center[0] - x, self.center[1] - y
         return self.first * across + self.mixed * up, self.mixed * across + self.second * up
-
-    def _faces_away(self, w: Point) -> bool:
-        """Whether the loss falls into the set. The two sides of a thin arm differ in nothing else."""
-        noise = 1e-9 * math.hypot(*self.center)
-        pull = self._pull(*w)
-        return any(w[j] != 0 and math.copysign(1, w[j]) * pull[j] < -noise for j in (0, 1))
 
     def _on_axes(self, reach: float) -> list[Point]:
         across, up = self._pull(0, 0)
@@ -119,15 +137,16 @@ class Search:
 
     def _local_minimum(self, cell: int, radius: float) -> Point:
         quadrant, index = divmod(cell, len(self.nodes))
-        sign_x, sign_y = QUADRANTS[quadrant].tolist()
+        sign_x, sign_y = map(float, QUADRANTS[quadrant].tolist())
         if index == len(self.nodes) - 1:
             return self._corner(*((sign_x * radius, 0.0) if quadrant % 2 else (0.0, sign_y * radius)))
         p, turn = self.p, sign_x * sign_y
         bend = (1 - p) / p
 
         def point(v: float) -> Point:
-            log_share = _log_expit(v)
-            x, y = math.exp(_log_expit(-v) / p), math.exp(log_share / p)
+            larger = math.exp(-math.log1p(math.exp(-abs(v))) / p)  # `arc`, without the cost of NumPy.
+            smaller = larger * math.exp(-abs(v) / p)
+            x, y = (smaller, larger) if v > 0 else (larger, smaller)
             return sign_x * radius * x, sign_y * radius * y
 
         def slope(v: float) -> float:
@@ -147,7 +166,7 @@ class Search:
             if not report.converged:
                 raise ConvergenceError(f"the minimum on the boundary did not converge for p={p:.10g}")
             x, y = point(root)
-        if p == 1 and min(abs(x), abs(y)) < _ROUNDING * radius:
+        if p <= 1 and radius - max(abs(x), abs(y)) < _ROUNDING * radius:
             return (sign_x * radius, 0.0) if abs(x) > abs(y) else (0.0, sign_y * radius)
         return x, y
 

@@ -115,6 +115,26 @@ def test_zero_radius_and_a_center_on_an_axis(p):
     assert not solve(lesson(0.5, p, (0.5, 0))).active
 
 
+@pytest.mark.parametrize("p", [0.05, 0.13, 0.22, 0.4])
+@pytest.mark.parametrize("signs", [(1, 1), (1, -1), (-1, 1), (-1, -1)])
+def test_a_cusp_exactly_at_the_best_point_of_its_axis(p, signs):
+    center = np.multiply((0.5, 0.25), signs)
+    assert constrained_minimum(center, np.eye(2), 0.5, p).w.tolist() == [center[0], 0]
+    assert constrained_minimum(center[::-1], np.eye(2), 0.5, p).w.tolist() == [0, center[0]]
+
+
+@pytest.mark.parametrize("mixed", [0, 0.4, -0.4])
+@pytest.mark.parametrize("spread", [1e-2, 1e-3, 1e-4])
+def test_a_minimum_that_has_just_split_in_two(mixed, spread):
+    # On √x + √y = 1, with x − y = d and x + y = (1 + d²)/2, these centers have minima at d = ±spread.
+    height = (1 + spread**2) / 4 + (1 - mixed) / (1 + mixed) / 2
+    for nudge in (0, spread**3 / 100, -(spread**3) / 100):
+        x, y = constrained_minimum([height + nudge, height - nudge], [[1, mixed], [mixed, 1]], 1, 0.5).w
+        roots = np.roots([1, 0, -(spread**2), -4 * nudge * (1 - mixed) / (1 + mixed)])
+        assert x - y == pytest.approx(roots.max() if x > y else roots.min(), rel=1e-3)
+        assert (x - y) * nudge >= 0 or spread**4 < 1e-13  # Below that, the two losses tie to rounding.
+
+
 def test_a_smooth_ball_gives_no_zero_by_underflow():
     assert 0 < solve(lesson(p=1 + 1e-6)).w[1] < 1e-200
 
@@ -189,16 +209,18 @@ def test_the_path_holds_the_solution_at_every_radius(p):
 
 
 def test_the_path_breaks_where_the_solution_jumps():
-    problem = Problem.checked([1, 0.9], np.eye(2), 1, 0.5)
-    path = solution_path(problem)
-    sweep = np.array([solve(replace(problem, radius=radius)).w for radius in np.linspace(0, 3.8, 1500)])
-    assert np.hypot(*np.diff(sweep, axis=0).T).max() < 0.02
-    assert not np.isnan(path).any()
-    problem = replace(problem, p=0.8)
-    path = solution_path(problem)
+    def largest_step(problem):
+        sweep = [solve(replace(problem, radius=radius)).w for radius in np.linspace(0, 3.8, 1500)]
+        return np.hypot(*np.diff(sweep, axis=0).T).max()
+
+    smooth = Problem.checked([1, 0.9], np.eye(2), 1, 0.5)
+    assert largest_step(smooth) < 0.02
+    assert not np.isnan(solution_path(smooth)).any()
+    broken = replace(smooth, p=0.8)
+    path = solution_path(broken)
     (row,) = np.flatnonzero(np.isnan(path[:, 0]))
     assert path[row - 1, 1] == 0
-    assert path[row + 1, 1] > 0.05
+    assert math.dist(path[row - 1], path[row + 1]) == pytest.approx(largest_step(broken), rel=0.05)
 
 
 @pytest.mark.parametrize("p", [0, 1e-5, 0.05, 0.3, 0.5, 0.9, 0.999, 1, 1.2, 2])
