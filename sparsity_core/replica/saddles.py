@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+
 from ..arrays import Array
 
 TOLERANCE = 1e-9
@@ -43,3 +45,13 @@ class Saddles:
     """The left side of the de Almeida–Thouless condition. Replica symmetry is stable up to 1."""
     order_parameters: Mapping[str, Array]
     couplings: Callable[[int], Couplings]
+
+    def taken(self, indices: Array) -> "Saddles":
+        arrays = {
+            name: values[indices] for name, values in vars(self).items() if isinstance(values, np.ndarray)
+        }
+        return Saddles(
+            **arrays,
+            order_parameters={name: values[indices] for name, values in self.order_parameters.items()},
+            couplings=lambda i: self.couplings(int(indices[i])),
+        )

@@ -1,0 +1,142 @@
+"""Errors, immutability and the cache."""
+
+import math
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import sparsity_core as sc
+from sparsity_core import solver
+from sparsity_core.replica import trace
+
+BAD = {
+    ValueError: {
+        "alpha": [0, 100.1, math.nan, math.inf, 10**400],
+        "sparsity": [0, 1.01, math.nan],
+        "noise": [-1, math.nan],
+        "norm": ["L2", 1.5, math.nan, "0.5"],
+        "teacher": ["binary"],
+        "field": [-1, 1001, math.nan],
+        "beta": [0, math.nan],
+    },
+    TypeError: {
+        "alpha": ["0.8", None, True, [0.8], 1j],
+        "sparsity": ["x"],
+        "noise": [None],
+        "norm": [None, True],
+        "teacher": [3],
+        "field": ["big"],
+        "beta": [None],
+    },
+}
+
+
+@pytest.mark.parametrize(
+    ("error", "name", "value"),
+    [
+        (error, name, value)
+        for error, cases in BAD.items()
+        for name, values in cases.items()
+        for value in values
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_bad_argument_is_named(error, name, value):
+    with pytest.raises(error, match=f"^{name} must be"):
+        sc.solve(**{"alpha": 0.8, name: value})
+
+
+@pytest.mark.parametrize(
+    "alphas", [[0.5, math.nan], [0, 1], [[0.5]], 0.5, ["a"], [0.5, True], [[1], [1, 2]], None]
+)
+def test_bad_alphas_are_named(alphas):
+    with pytest.raises((ValueError, TypeError), match=r"^alphas must be"):
+        sc.learning_curve(alphas)
+
+
+@pytest.mark.parametrize(
+    ("settings", "reason"),
+    [
+        ({"norm": "L0", "field": 10}, "no volume"),
+        ({"norm": "L1", "beta": 2}, "outweigh"),
+        ({"norm": 0.5, "field": 10}, "L1' only"),
+        ({"norm": "convex", "field": 10}, "L1' only"),
+        ({"norm": "none", "field": 10}, "no penalty"),
+    ],
+)
+def test_a_meaningless_combination_says_why(settings, reason):
+    with pytest.raises(ValueError, match=reason):
+        sc.solve(0.8, **settings)
+
+
+def test_beyond_capacity():
+    with pytest.raises(sc.CapacityError, match="no zero-error student") as caught:
+        sc.solve(5, noise=0.1)
+    assert pickle.loads(pickle.dumps(caught.value)).capacity == sc.capacity(noise=0.1)
+
+
+def test_a_missed_tolerance_raises(monkeypatch):
+    monkeypatch.setattr(solver, "TOLERANCE", -1.0)
+    with pytest.raises(sc.ConvergenceError, match="residual"):
+        sc.solve(0.123456)
+
+
+@pytest.mark.parametrize("norm", ["none", "L1", "L0", "convex", 0.5])
+@pytest.mark.parametrize("alphas", [[], [50, 60], [3, 0.2, 50, 3]])
+def test_a_curve_keeps_the_order_given_and_equals_solve(norm, alphas):
+    expected = [sc.solve(alpha, noise=0.1, norm=norm).overlap if alpha < 4 else math.nan for alpha in alphas]
+    assert sc.learning_curve(alphas, noise=0.1, norm=norm).overlap == pytest.approx(expected, nan_ok=True)
+
+
+def test_a_long_curve_is_solved_in_batches():
+    alphas = np.linspace(0.1, 6, 3000)
+    whole, part = (sc.learning_curve(values, noise=0.1).n_eff for values in (alphas, alphas[::100]))
+    assert whole[::100] == pytest.approx(part, nan_ok=True)
+
+
+def test_results_cannot_be_changed():
+    alphas = np.array([0.5, 0.8])
+    solution, curve = sc.solve(0.8), sc.learning_curve(alphas)
+    alphas[0] = 0.6
+    assert curve.alpha[0] == 0.5
+    with pytest.raises(AttributeError):
+        solution.overlap = 0
+    with pytest.raises(TypeError):
+        solution.order_parameters["K"] = 0
+    for array in (curve.alpha, curve.n_eff, curve.stable, curve.order_parameters["K"]):
+        with pytest.raises(ValueError, match="WRITEABLE"):
+            array.setflags(write=True)
+    assert pickle.loads(pickle.dumps(solution)).density(3.0) == solution.density(3.0)
+
+
+def test_spellings_share_one_cached_result():
+    assert sc.solve(np.float64(0.8), norm="l1", teacher="Ternary") is sc.solve(0.8, norm=1)
+
+
+def test_moving_alpha_reuses_the_traced_curve():
+    sc.solve(0.5, sparsity=0.0123)
+    traces = trace.traced.cache_info().misses
+    sc.solve(0.6, sparsity=0.0123)
+    sc.learning_curve([1, 2], sparsity=0.0123)
+    assert trace.traced.cache_info().misses == traces
+    assert trace.traced.cache_info().maxsize is not None
+
+
+def test_threads_get_the_serial_answers():
+    points = [(alpha, sparsity) for alpha in (0.31, 0.79, 2.1) for sparsity in (0.0401, 0.0502, 0.0603)] * 4
+    with ThreadPoolExecutor(8) as pool:
+        threaded = list(pool.map(lambda point: sc.solve(*point, norm="L0").overlap, points))
+    solver.solution.cache_clear()
+    trace.traced.cache_clear()
+    assert threaded == [sc.solve(*point, norm="L0").overlap for point in points]
+
+
+def test_importing_the_core_loads_no_gui_and_no_scikit_learn():
+    script = "import sys, sparsity_core; print(*{name.split('.')[0] for name in sys.modules})"
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert "sparsity_core" in loaded
+    assert not loaded & {"panel", "bokeh", "holoviews", "param", "matplotlib", "sklearn", "dask"}
