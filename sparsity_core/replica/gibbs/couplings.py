@@ -8,6 +8,7 @@ import numpy as np
 
 from ...arrays import Array
 from ...teacher import Shape
+from ..normal import PEAK
 from . import half_line
 from .quadrature import unit_rule
 
@@ -84,7 +85,7 @@ class ThermalCouplings:
         return relevant[positions].reshape(np.shape(values)), irrelevant[positions].reshape(np.shape(values))
 
     def _edges(self, sizes: Array, center: float, width: float) -> Array:
-        """Panel edges in B for each |J|, which close in geometrically on every place where it may be sharp."""
+        """Panel edges in B for each |J|, closing in geometrically wherever the integrand may be sharp."""
         field, stiffness = self.field, self.stiffness
         # The peak solves (B − center)/width² = J − ⟨J⟩, here with the soft threshold for ⟨J⟩.
         free = center + width**2 * sizes
@@ -96,7 +97,9 @@ class ThermalCouplings:
         steps = finest * 2.5 ** np.arange(math.ceil(math.log(_WINDOW * width / finest, 2.5)) + 1)
         edges = anchors[..., None] + np.concatenate([-steps, [0], steps])
         low, high = peak[:, None] - _WINDOW * width, bulk[:, None] + _WINDOW * width
-        return np.sort(np.clip(edges.reshape(sizes.size, anchors.shape[1] * edges.shape[2]), low, high), axis=1)
+        return np.sort(
+            np.clip(edges.reshape(sizes.size, anchors.shape[1] * edges.shape[2]), low, high), axis=1
+        )
 
     def _log_average(
         self, log_term: Callable[[Array, Array], Array], sizes: Array, center: float, width: float
@@ -116,7 +119,7 @@ class ThermalCouplings:
         # At an absurd |J| rounding exceeds the true rise above the highest edge, and must not overflow.
         relative = np.exp(np.minimum(log_integrand(sizes[rows], drives) - top[rows, None], _NEGLIGIBLE))
         sums = np.bincount(rows, (relative * weights).sum(axis=1) * lengths[rows, panels], sizes.size)
-        return np.asarray(top + np.log(np.maximum(sums / (width * half_line.ROOT_TWO_PI), 1e-300)))
+        return np.asarray(top + np.log(np.maximum(sums * PEAK / width, 1e-300)))
 
 
 def _reduced_log_mass(cut: Array) -> Array:

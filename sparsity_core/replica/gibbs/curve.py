@@ -14,7 +14,7 @@ from .equations import LOG_ALPHA, LOG_NOISE, Model, State
 
 ALPHA_AXIS = frozen(np.eye(5)[LOG_ALPHA])
 _AIM = 2e-12
-_ITERATIONS = 14
+_ITERATIONS = 25
 _STEPS = 1000
 _LONGEST_STEP = 4.0
 _DRIFT = 0.06
@@ -22,14 +22,16 @@ _DRIFT = 0.06
 
 
 def _bordered_solve(jacobians: Array, normals: Array, residuals: Array) -> tuple[Array, Array]:
-    """Newton's steps at right angles to `normals`, and the unit tangents on the side of `normals`."""
+    """Newton's steps at right angles to `normals`, and the unit tangents."""
     matrices = np.concatenate([jacobians, normals[:, None, :]], axis=1)
     sides = np.zeros((len(matrices), 5, 2))
     sides[:, :4, 0], sides[:, 4, 1] = -residuals, 1
-    regular = np.abs(np.linalg.det(matrices)) > 0
+    determinants = np.linalg.det(matrices)
+    regular = np.abs(determinants) > 0
     solutions = np.full_like(sides, np.nan)
     solutions[regular] = np.linalg.solve(matrices[regular], sides[regular])
-    tangents = solutions[..., 1]
+    # The determinant's sign points every tangent away from α = 0, even just past a hairpin bend.
+    tangents = -np.sign(determinants)[:, None] * solutions[..., 1]
     return solutions[..., 0], tangents / np.linalg.norm(tangents, axis=1, keepdims=True)
 
 
@@ -41,20 +43,24 @@ def project(model: Model, guesses: Array, normals: Array) -> tuple[Array, Array,
     points, tangents = guesses.copy(), np.empty_like(guesses)
     residuals, jacobians = model.jacobians(points)
     misses = np.abs(residuals).max(axis=1)
-    rows = np.arange(len(points))
+    rows, damping = np.arange(len(points)), np.ones(len(points))
     for _ in range(_ITERATIONS):
         steps, tangents[rows] = _bordered_solve(jacobians[rows], normals[rows], residuals[rows])
         unfinished = misses[rows] > _AIM
         rows, steps = rows[unfinished], steps[unfinished]
         if not rows.size:
             break
-        trials = points[rows] + steps / np.maximum(np.abs(steps).max(axis=1, keepdims=True), 1)
+        trials = points[rows] + damping[rows, None] * steps / np.maximum(
+            np.abs(steps).max(axis=1)[:, None], 1
+        )
         values = State(model, trials).residuals
         before, after = misses[rows], np.abs(values).max(axis=1)
-        moving = (after < before) | (before > TOLERANCE / 10)  # Otherwise only rounding is left.
-        rows, before, after = rows[moving], before[moving], after[moving]
-        points[rows], residuals[rows], misses[rows] = trials[moving], values[moving], after
-        stale = rows[(after > before / 100) & (after > TOLERANCE / 10)]
+        better, rough = after < before, before > TOLERANCE / 10
+        moved = rows[better]
+        points[moved], residuals[moved], misses[moved] = trials[better], values[better], after[better]
+        damping[rows] = np.where(better, 1, damping[rows] / 3)
+        stale = rows[(after > before / 100) & rough]
+        rows = rows[better | rough]  # For the others only rounding is left.
         if stale.size:
             jacobians[stale] = model.jacobians(points[stale])[1]
     return points, tangents, misses
@@ -118,6 +124,8 @@ def _sketch(model: Model) -> Curve:
         # A step that is already tiny may turn sharply: the end of condensation is all but a corner.
         if not (drift < 0.3 * length and (turn < 0.6 or length < 1e-3)):
             length, curvature = length / 2.5, curvature / 2
+            if length < 2 * _DRIFT:  # A short step must not start from a point that is off by as much.
+                (points[-1],), (tangents[-1],), _ = project(model, points[-1][None], tangents[-1][None])
             continue
         curvature = (tangent - tangents[-1]) / max(length, 1e-2)
         points.append(point)
@@ -138,7 +146,7 @@ def _doubtful_segments(curve: Curve) -> Array:
     least, most = rises.min(axis=1), rises.max(axis=1)
     uneven = (least < most / 8) & (most > least / 8)
     # At capacity α stands still, and what is left of its slope is rounding.
-    return segments[uneven & (most - least > 1e-6)]
+    return np.flatnonzero(uneven & (most - least > 1e-6))
 
 
 @lru_cache(maxsize=64)

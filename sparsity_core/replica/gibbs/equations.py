@@ -8,7 +8,7 @@ import numpy as np
 from ...arrays import Array
 from ...teacher import Teacher
 from .patterns import Patterns
-from .site import Site
+from .site import Site, initial_condensate
 
 LOG_NOISE, LOG_SIGNAL, BALANCE, ALIGNMENT, LOG_ALPHA = range(5)
 """The columns of a point: log √q̂, log(r̂√T), asinh of the site's balance, a multiple of r/√t, and log α.
@@ -38,8 +38,7 @@ class Model:
 
     def first_guess(self, alpha: float) -> Array:
         """A point near the curve, for α·h² ≪ 1, where the examples hardly disturb the prior."""
-        # The Laplace prior has the variance 2/h². Beyond h = √2 a condensate holds the rest of the norm.
-        balance = 1 - self.field / math.sqrt(2) if self.field**2 < 2 else 2 / self.field**2 - 1
+        balance = 2 * max(1 - self.field / math.sqrt(2), 0) - initial_condensate(self.field)
         point = np.array([[math.log(alpha) / 2, math.log(alpha), math.asinh(balance), 0, math.log(alpha)]])
         point[:, :BALANCE] -= State(self, point).residuals[:, :BALANCE]
         return point
@@ -72,7 +71,9 @@ class State:
         return np.stack(
             [
                 points[:, LOG_NOISE] - (points[:, LOG_ALPHA] + np.log(patterns.squared_force / variance)) / 2,
-                points[:, LOG_SIGNAL] - points[:, LOG_ALPHA] - np.log(patterns.boundary_force / variance**0.5),
+                points[:, LOG_SIGNAL]
+                - points[:, LOG_ALPHA]
+                - np.log(patterns.boundary_force / variance**0.5),
                 np.log(norm),
                 points[:, ALIGNMENT] - _ALIGNMENT_WEIGHT * self.alignment / np.sqrt(norm),
             ],

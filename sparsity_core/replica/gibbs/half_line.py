@@ -7,7 +7,6 @@ from scipy.special import erfcx
 
 from ...arrays import Array
 
-ROOT_TWO_PI = math.sqrt(2 * math.pi)
 _UNCUT = -26.0
 """Below this x the cut is invisible, and the mass is about to overflow."""
 _FAR = 15.0
@@ -16,7 +15,7 @@ _FAR = 15.0
 
 def mass(x: Array) -> Array:
     """Mills' ratio H(x)/φ(x), held at about 1e147 where it would be larger."""
-    return np.asarray(ROOT_TWO_PI / 2 * erfcx(np.maximum(x, _UNCUT) / math.sqrt(2)))
+    return np.asarray(math.sqrt(math.pi / 2) * erfcx(np.maximum(x, _UNCUT) / math.sqrt(2)))
 
 
 def log_mass(x: Array) -> Array:

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import expit, log_ndtr, ndtr, ndtri_exp
 
 from ...arrays import Array
+from ..normal import PEAK
 from . import half_line
 from .quadrature import REACH, graded_rule
 
@@ -40,27 +41,34 @@ class Patterns:
         scale = self._scale[:, None]
         scores = margins / scale
         skew = ndtr(scores * (self._aligned / self.stray)[:, None])
-        return np.asarray(np.exp(-(scores**2) / 2) * skew * (2 / half_line.ROOT_TWO_PI / scale))
+        return np.asarray(np.exp(-(scores**2) / 2) * skew * (2 * PEAK / scale))
 
     def _nodes(self) -> tuple[Array, Array]:
         """Rules graded towards u = 0, and towards the margin below which an example is given up."""
         scale, given_up, deepest = self._scale, self._given_up, REACH * self.stray
         finest = np.minimum(2 * self.stray, 2)
+        zero, highest = np.zeros_like(scale), REACH * scale / np.hypot(scale, 1)
         # Each stretch is a start, a direction, a length and the finest scale at the start.
-        stretches = [(np.zeros_like(scale), 1, REACH * scale / np.hypot(scale, 1), finest)]
         if math.isinf(self._beta):
-            stretches.append((np.zeros_like(scale), -1, deepest, finest))
+            size = 2 * _NODES
+            stretches = [(zero, 1, highest, finest), (zero, -1, deepest, finest)]
         else:
+            size = _NODES + 8 * int(math.log1p(self._beta) / 2)  # The edge sharpens as β grows.
             edge, sharpness = np.minimum(given_up, deepest), np.full_like(scale, 3 / (1 + given_up))
-            stretches += [
-                (np.zeros_like(scale), -1, 0.7 * edge, finest),
+            # When it is hot, the teacher's boundary is far narrower than the range of positive margins.
+            boundary = np.minimum(deepest, highest / 2)
+            stretches = [
+                (boundary, 1, highest - boundary, highest),
+                (zero, 1, boundary, finest),
+                (zero, -1, 0.7 * edge, finest),
                 (-edge, 1, 0.3 * edge, sharpness + (given_up - edge)),
                 (-edge, -1, np.minimum(math.hypot(given_up, REACH), deepest) - edge, sharpness),
             ]
         starts, directions, lengths, scales = (np.array(part).T for part in zip(*stretches, strict=True))
-        offsets, weights = graded_rule(lengths, scales, _NODES)
+        offsets, weights = graded_rule(lengths, scales, size)
         margins = starts[..., None] + directions[:, None] * offsets
-        return margins.reshape(scale.size, -1), weights.reshape(scale.size, -1)
+        shape = scale.size, len(stretches) * size
+        return margins.reshape(shape), weights.reshape(shape)
 
     def _average(self, values: Array) -> Array:
         return np.asarray((self._weights * values).sum(axis=-1))

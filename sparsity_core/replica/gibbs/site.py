@@ -5,7 +5,7 @@ B = r̂J⁰ + √q̂·z. The integral over J is closed form; the one over B is d
 
 For h > √2 and weak drives the student condenses: its norm is carried by the exponentially rare couplings
 with |B| > h, which have J = (|B| − h)/K with an exponentially small K. So K is a poor unknown, and
-`balance` stands in for it. That is about K where there is no condensate, and about minus the condensate's
+`balance` stands in for it. That is a multiple of K where there is no condensate, and minus the condensate's
 share of the norm where there is one.
 """
 
@@ -16,13 +16,21 @@ from scipy.special import ndtr
 
 from ...arrays import Array
 from ...teacher import Teacher
+from ..normal import PEAK
 from . import half_line
 from .quadrature import REACH, graded_rule
 
-_NODES = 40
+_NODES = 64
+_FINEST = 1e-4
+"""The finest scale that the rule is graded to, in deviations of the drive."""
 _RAREST = 20.0
 """A condensate more deviations out than this is given the weight that it would have here, so that nothing
 underflows. K makes up for it and stays negligible, so no average changes."""
+
+
+def initial_condensate(field: float) -> float:
+    """The condensate's share of the norm at α = 0: what the Laplace prior, of variance 2/h², leaves over."""
+    return 1 - 2 / max(field**2, 2)
 
 
 class Site:
@@ -45,21 +53,24 @@ class Site:
         self._integrate_couplings()
 
     def _stiffness(self, balance: Array) -> Array:
-        """K from K − C ≈ balance, where C = E[(|B| − h)₊²]/K² is the condensate's share of the norm."""
+        """K from K/scale − C ≈ balance, where C = E[(|B| − h)₊²]/K² is the condensate's share."""
         total, mean, variance = half_line.moments(self._kink)
-        far_tail = total * np.exp(-self._rarity / 2) / half_line.ROOT_TWO_PI
+        far_tail = total * np.exp(-self._rarity / 2) * PEAK
         beyond = np.where(self._kink > 0, far_tail, ndtr(-self._kink))
         both_signs = 1 + np.exp(-2 * self._field * self._center / self._width**2)
         excess = self._shares * both_signs * beyond * self._width**2 * (mean**2 + variance)
-        crossover = np.cbrt(excess.sum(axis=1))
+        # 1/scale is about −∂E[J²]/∂K where the relevant couplings take over from the condensate,
+        # so that the norm falls at much the same rate on both sides of balance = 0.
+        scale = 1 / (2 + 2.5 * initial_condensate(self._field) ** 2 / self._teacher.sparsity)
+        crossover = np.cbrt(excess.sum(axis=1) / scale**2)
         larger = np.abs(balance) / 2 + np.hypot(balance / 2, crossover)
         positive_part = np.where(balance > 0, larger, crossover**2 / larger)
-        return np.asarray(np.sqrt(positive_part * (positive_part + crossover)))
+        return np.asarray(scale * np.sqrt(positive_part * (positive_part + crossover)))
 
     def _place_nodes(self) -> None:
         """One rule on each side of B = h, where the moments of J change over a distance √K."""
         kink, center, width = self._kink, self._center[..., None], self._width[..., None]
-        finest = np.maximum(2 * np.sqrt(self.stiffness)[:, None] / self._width, 1e-4)
+        finest = np.maximum(2 * np.sqrt(self.stiffness)[:, None] / self._width, _FINEST)
         top, bottom, rare = np.minimum(kink, REACH), np.maximum(kink, -REACH), np.maximum(kink, 0)
         inner_length = top - np.maximum(-REACH, -self._center / self._width)
         outer_length = REACH**2 / (np.hypot(rare, REACH) + rare) + (rare - bottom)
@@ -67,13 +78,15 @@ class Site:
         up, outer_weights = graded_rule(outer_length, bottom - kink + finest, _NODES)
         kink, top, bottom, rare = kink[..., None], top[..., None], bottom[..., None], rare[..., None]
         inner_weights *= np.exp(-((top - down) ** 2) / 2)
-        outer_weights *= np.exp(-(self._rarity[..., None] + (bottom - rare) ** 2 + up * (2 * bottom + up)) / 2)
+        outer_weights *= np.exp(
+            -(self._rarity[..., None] + (bottom - rare) ** 2 + up * (2 * bottom + up)) / 2
+        )
 
         self._scores = np.concatenate([top - down, bottom + up], axis=-1)
         self._shortfall = width * np.concatenate([kink - top + down, kink - bottom - up], axis=-1)
         self._drives = np.abs(center + width * self._scores)
         self._weights = np.concatenate([inner_weights, outer_weights], axis=-1)
-        self._weights *= self._shares[:, None] / half_line.ROOT_TWO_PI
+        self._weights *= self._shares[:, None] * PEAK
         self._mirror_deficit = -np.expm1(self._drives * (-2 * center / width**2))
         self._folded_weights = self._weights * (2 - self._mirror_deficit)
 
@@ -122,7 +135,7 @@ class Site:
 
     @cached_property
     def q(self) -> Array:
-        return self.orthogonal + self.overlap**2 / self._teacher.sparsity
+        return np.asarray(self.orthogonal + self.overlap**2 / self._teacher.sparsity)
 
     @cached_property
     def variance(self) -> Array:

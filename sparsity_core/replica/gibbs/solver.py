@@ -18,8 +18,8 @@ from .equations import LOG_ALPHA, Model, State
 FIELD = Range("field", 0, 1000)
 BETA = Range("beta", 0.01, math.inf)
 _LARGEST_FINITE_BETA = 1e6
-_BATCH = 64
-"""Points solved together. More would fall out of the processor's cache."""
+_BATCH = 256
+"""Points solved together. Each takes about 160 kB while its Jacobian is computed."""
 
 
 def _newton(model: Model, curve: Curve, segments: Array, targets: Array) -> tuple[Array, Array]:
@@ -47,7 +47,9 @@ def _bracket(model: Model, curve: Curve, segments: Array, targets: Array) -> Arr
         inside = (fractions > 0) & (fractions < 1)
         return np.asarray(np.where(inside, on_curve(fractions, segments)[:, LOG_ALPHA], ends) - targets)
 
-    roots = find_root(overshoot, (0.0, 1.0), args=(segments, targets), tolerances={"fatol": 1e-13, "xatol": 1e-9})
+    roots = find_root(
+        overshoot, (0.0, 1.0), args=(segments, targets), tolerances={"fatol": 1e-13, "xatol": 1e-9}
+    )
     return on_curve(roots.x, segments)
 
 
@@ -101,8 +103,7 @@ def solve(teacher: Teacher, field: float, beta: float, alphas: Array) -> Saddles
     model = Model(teacher, field, beta)
     # Trial points may overflow. They are then rejected, by their residual.
     with np.errstate(all="ignore"):
-        curve = trace(model)
-        batches = np.array_split(alphas, math.ceil(alphas.size / _BATCH))
+        curve, batches = trace(model), np.array_split(alphas, 1 + alphas.size // _BATCH)
         state = State(model, np.concatenate([_lowest_saddles(model, curve, batch) for batch in batches]))
     residual = _check(model, alphas, state)
     site, patterns = state.site, state.patterns
