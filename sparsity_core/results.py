@@ -17,6 +17,18 @@ from .replica.saddles import Couplings
 
 Number = TypeVar("Number", float, Array)
 
+MODEL_PARAMETERS = ("sparsity", "noise", "norm", "teacher", "field", "beta")
+MEASURES = (
+    "overlap",
+    "generalization_error",
+    "label_error",
+    "training_error",
+    "n_eff",
+    "cost",
+    "q",
+    "residual",
+)
+
 _COUPLINGS = Range("J", -math.inf, math.inf)
 _THRESHOLDS = Range("threshold", 0, math.inf)
 _PARTS = {"all": (1, 1), "relevant": (1, 0), "irrelevant": (0, 1)}

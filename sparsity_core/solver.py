@@ -14,19 +14,9 @@ from .model import NONE, Model
 from .replica import diluted
 from .replica.capacity import limit
 from .replica.saddles import TOLERANCE, Saddles
-from .results import Curve, Solution, Transition
+from .results import MEASURES, Curve, Solution, Transition
 from .teacher import Teacher
 
-_MEASURES = (
-    "overlap",
-    "generalization_error",
-    "label_error",
-    "training_error",
-    "n_eff",
-    "cost",
-    "q",
-    "residual",
-)
 _BATCH = 1024
 """The most α values solved at once. It bounds the working memory, and the size of a cached curve."""
 
@@ -125,7 +115,7 @@ def _parameters(model: Model) -> dict[str, Any]:
 
 
 def _measures(model: Model, saddles: Saddles) -> dict[str, Array]:
-    measures = {name: getattr(saddles, name) for name in _MEASURES}
+    measures = {name: getattr(saddles, name) for name in MEASURES}
     if model.norm == NONE:
         measures["cost"] = np.full_like(saddles.alpha, math.nan)
     # The convex program sits exactly on the stability line, so rounding must not decide.
@@ -157,7 +147,7 @@ def _curve(model: Model, packed_alphas: bytes) -> Curve:
     batches = np.array_split(alphas[feasible], 1 + feasible.sum() // _BATCH)
     solved = [_verified(model, model.saddles(batch)) for batch in batches]
 
-    def spread(parts: list[Any]) -> dict[str, Array]:
+    def spread(parts: list[Any]) -> dict[str, Any]:
         columns = {}
         for name, first in parts[0].items():
             column = np.full(alphas.size, False if first.dtype == bool else math.nan)

@@ -34,7 +34,7 @@ class Line:
     @property
     def jumps(self) -> "Line":
         """The vertical segments that the line leaves out."""
-        around = (np.flatnonzero(np.isnan(self.alpha))[:, None] + [-1, 1, 0]).ravel()
+        around = (np.flatnonzero(np.isnan(self.alpha))[:, None] + np.array([-1, 1, 0])).ravel()
         return Line(self.alpha[around], self.values[around])
 
 

@@ -2,11 +2,15 @@
 
 import argparse
 import math
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from ..arguments import ALPHAS, Range, shown
+from ..results import MODEL_PARAMETERS
 from ..teacher import SHAPES
+
+Commands: TypeAlias = "argparse._SubParsersAction[Any]"
 
 _COUNT = Range("the count in --alphas", 1, 100_000)
 
@@ -31,7 +35,7 @@ def _alphas(text: str) -> list[float]:
     except ValueError:
         raise argparse.ArgumentTypeError(f"{shown(text)} is not start:stop:count") from None
     try:
-        grid = np.linspace(*ALPHAS.sequence(ends), _COUNT.integer(size))
+        grid = np.linspace(ALPHAS.number(ends[0]), ALPHAS.number(ends[1]), _COUNT.integer(size))
     except ValueError as error:
         raise argparse.ArgumentTypeError(str(error)) from None
     return [float(f"{alpha:.12g}") for alpha in grid]
@@ -55,3 +59,25 @@ def add_alphas_option(parser: argparse.ArgumentParser, default: str | list[float
         default=default,
         help="examples per input: a list such as 0.4,0.8 or a range start:stop:count (default %(default)s)",
     )
+
+
+def _norm(text: str) -> str | float:
+    try:
+        return float(text)
+    except ValueError:
+        return text
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    add_teacher_options(parser)
+    parser.add_argument(
+        "--norm", type=_norm, default="L1", help="none, L1, L0, convex or p in [0, 1] (default L1)"
+    )
+    parser.add_argument(
+        "--field", type=number, help="the weight h of the L1 penalty (default inf; 0 for none)"
+    )
+    parser.add_argument("--beta", type=number, default=math.inf, help="the inverse temperature (default inf)")
+
+
+def model_arguments(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(arguments, name) for name in MODEL_PARAMETERS}

@@ -1,0 +1,1 @@
+"""How a declared plot becomes a live Bokeh figure, a picture or a table."""

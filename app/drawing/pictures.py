@@ -1,0 +1,108 @@
+"""Plots as SVG, PDF or PNG, through HoloViews' matplotlib back end."""
+
+import io
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import holoviews as hv
+import holoviews.plotting.mpl
+import matplotlib as mpl
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from ..wording import SUBSCRIPT
+from .declaration import EMPTY, Frame, Layer, Plot
+from .elements import overlay, style
+from .palette import light
+
+_PANEL_INCHES = (4.6, 3.2)
+_SETTINGS: Any = {
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "grid.color": light("grid"),
+    "mathtext.default": "regular",
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "sparsity-lab",
+}
+_LOCK = threading.Lock()
+"""Matplotlib's settings are global."""
+
+
+def _typeset(text: str) -> str:
+    return SUBSCRIPT.sub(r"$_{\1}$", text.replace("**", ""))
+
+
+def _swatch(layer: Layer, muted: bool) -> Any:
+    look, label = style(layer, "matplotlib", muted), _typeset(layer.label)
+    if layer.kind == "fill":
+        return Patch(label=label, **look)
+    if layer.kind == "line":
+        return Line2D([], [], label=label, **look)
+    return Line2D(
+        [],
+        [],
+        label=label,
+        ls="",
+        marker=look["marker"],
+        ms=look["s"] ** 0.5,
+        mec=look["edgecolors"],
+        mfc=look["facecolors"],
+    )
+
+
+def _draw(axes: Any, plot: Plot, frame: Frame) -> list[Layer]:
+    """Returns the layers that have data."""
+    layers = [layer for layer in plot.layers if frame.layers.get(layer.name, EMPTY)["x"].size]
+    if layers:
+        drawn = overlay(replace(plot, layers=tuple(layers)), frame, "matplotlib")
+        hv.renderer("matplotlib").get_plot(
+            drawn.opts(backend="matplotlib", aspect="auto"), fig=axes.figure, axis=axes
+        )
+    axes.set(xscale="log" if plot.x.log else "linear", yscale="log" if plot.y.log else "linear")
+    axes.set(xlim=frame.x_range, ylim=frame.y_range, xlabel=plot.x.label, ylabel=plot.y.label)
+    for axis, declared in ((axes.xaxis, plot.x), (axes.yaxis, plot.y)):
+        if declared.ticks:
+            axis.set_ticks(*zip(*declared.ticks, strict=True))
+    axes.set_aspect("equal" if plot.equal_aspect else "auto")
+    axes.set_axisbelow(True)
+    axes.set_title("")
+    axes.set_title(_typeset("\n".join(filter(None, [plot.title, frame.caption]))), loc="left", fontsize=9.5)
+    for label in axes.texts:
+        label.set_clip_on(True)
+    axes.text(
+        0.5, 0.5, _typeset(frame.note), transform=axes.transAxes, ha="center", va="center", wrap=True, size=8
+    )
+    return layers
+
+
+def picture(panels: Sequence[tuple[Plot, Frame]], file_format: str, footnote: str = "") -> bytes:
+    """The panels two to a row, over one legend and a footnote."""
+    columns = min(len(panels), 2)
+    rows = -(-len(panels) // columns)
+    with _LOCK, mpl.rc_context(_SETTINGS):
+        size = (_PANEL_INCHES[0] * columns + 0.6, _PANEL_INCHES[1] * rows + 0.8)
+        figure = Figure(figsize=size, layout="constrained")
+        FigureCanvasAgg(figure)
+        swatches = {}
+        for index, (plot, frame) in enumerate(panels, start=1):
+            for layer in _draw(figure.add_subplot(rows, columns, index), plot, frame):
+                if layer.label:
+                    swatches[layer.label] = _swatch(layer, layer.name in frame.muted)
+        figure.set_size_inches(size)
+        if swatches:
+            figure.legend(
+                handles=list(swatches.values()),
+                loc="outside lower center",
+                ncols=3 * columns,
+                frameon=False,
+                handlelength=3,
+            )
+        figure.text(0.5, 0, _typeset(footnote), ha="center", va="top", size=7, color=light("soft"), wrap=True)
+        output = io.BytesIO()
+        figure.savefig(output, format=file_format, dpi=300, bbox_inches="tight", facecolor="white")
+    return output.getvalue()

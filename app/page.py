@@ -1,0 +1,77 @@
+"""The HTML page: the templates in assets/pages, with the styles and scripts inlined so that it needs no other host."""
+
+import base64
+from functools import cache
+from typing import Any
+
+import jinja2
+
+from .drawing.declaration import Plot
+from .drawing.palette import PALETTE
+from .resources import ASSETS
+from .state import SETTINGS
+from .state.settings import write_number
+from .tabs import TABS
+from .tour import STEPS
+from .wording import rich
+
+TITLE = "Sparsity Lab"
+
+
+def _data_url(media_type: str, content: bytes) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+def _import_map() -> dict[str, Any]:
+    """Lets the scripts import one another as "lab/NAME.js", served or from a file alike."""
+    return {
+        "imports": {
+            f"lab/{path.name}": _data_url(
+                "text/javascript", path.read_bytes() + f"//# sourceURL={path.name}".encode()
+            )
+            for path in sorted((ASSETS / "scripts").glob("*.js"))
+        }
+    }
+
+
+def _description(plot: Plot) -> dict[str, Any]:
+    """What the page's scripts need to know of a plot."""
+    return {
+        "colors": {
+            layer.name: [layer.color, "surface" if layer.hollow else layer.color] for layer in plot.layers
+        },
+        "click": plot.click,
+        "equalAspect": plot.equal_aspect,
+    }
+
+
+@cache
+def templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(ASSETS / "pages"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {"rich": rich, "number": write_number, "description": _description}
+    environment.globals |= {
+        "product": TITLE,
+        "settings": SETTINGS,
+        "tabs": TABS,
+        "steps": STEPS,
+        "palette": PALETTE,
+        "icon": _data_url("image/svg+xml", (ASSETS / "icon.svg").read_bytes()),
+        "font": _data_url("font/woff2", (ASSETS / "fonts" / "inter.woff2").read_bytes()),
+        "styles": "\n".join(
+            path.read_text(encoding="utf-8") for path in sorted((ASSETS / "styles").glob("*.css"))
+        ),
+        "import_map": _import_map(),
+        "bounds": {
+            name: [write_number(end) for end in (setting.stops[0], setting.stops[-1])]
+            for name, setting in SETTINGS.items()
+            if hasattr(setting, "stops")
+        },
+    }
+    return environment

@@ -1,0 +1,1 @@
+"""One module a plot: its layers, and its data from the core."""

@@ -1,0 +1,117 @@
+"""P(J), the distribution of the student's couplings."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from sparsity_core import Solution, profiles
+from sparsity_core.arrays import Array
+
+from ..drawing.declaration import Axis, Columns, Frame, Handle, Layer, Plot, Span, box, pieces, words, xy
+from ..methods import models, solved
+from ..state.model import Pin
+from ..wording import percent
+from .shared import GHOST, METHOD_LINES, no_student, others, round_up
+
+COUPLING_AXIS = Axis("coupling J")
+DENSITY_AXIS = Axis("density P(J)", log=True)
+
+
+def mirrored(
+    magnitudes: Array, values: Array, floor: float, draw: Callable[[Array, Array], Columns] = xy
+) -> Columns:
+    """Both halves of an even density, each dropping to the floor of the log axis at its inner edge if there is a gap."""
+    x, y = magnitudes, np.maximum(values, floor)
+    if x.size and x[0] > 0:
+        x, y = np.insert(x, 0, x[0]), np.insert(y, 0, floor)
+    return pieces([draw(-x[::-1], y[::-1]), draw(x, y)])
+
+
+def outline(solution: Solution, limit: float, floor: float) -> Columns:
+    density = profiles.densities(solution, limit)
+    return mirrored(density.magnitude, density.total, floor)
+
+
+def ranges(solution: Solution, least_reach: float = 0) -> tuple[Span, Span]:
+    """Wide enough for the teacher's peaks, and deep enough for them to stand well above the floor."""
+    usual = 2 / math.sqrt(solution.sparsity)
+    reach = round_up(max(usual, 3.5, 0.8 * profiles.reach(solution), 1.2 * solution.gap, least_reach))
+    tallest = profiles.densities(solution, reach).total.max()
+    floor = 10.0 ** math.floor(math.log10(min(solution.sparsity / 300, tallest / 20)))
+    return (-reach, reach), (floor, 10.0 ** max(math.ceil(math.log10(3 * tallest)), 1))
+
+
+@lru_cache(maxsize=128)
+def _curves(
+    alpha: float, sparsity: float, noise: float, teacher: str, norm: str, p: float, least_reach: float
+) -> Frame:
+    students = models(sparsity, noise, teacher, norm, p)
+    solutions = {key: solution for key, model in students.items() if (solution := solved(model, alpha))}
+    if not solutions:
+        return Frame({}, (-10, 10), (1e-4, 10), note=no_student(students[norm].greatest_alpha))
+    chosen = solutions[norm]
+    x_range, (bottom, top) = ranges(chosen, least_reach)
+    floor, limit = bottom / 10, x_range[1]
+    density = profiles.densities(chosen, limit)
+
+    def area(x: Array, y: Array) -> Columns:
+        return xy([x[0], *x, x[-1]], [floor, *y, floor])
+
+    layers = {key: outline(solution, limit, floor) for key, solution in solutions.items()}
+    layers["relevant"] = mirrored(density.magnitude, density.relevant, floor, area)
+    layers["irrelevant"] = mirrored(density.magnitude, density.irrelevant, floor, area)
+    if chosen.n_eff < 1:
+        tip = top / 5
+        layers["mass at zero"] = xy(0, 1 - chosen.n_eff)
+        layers["zeros"], layers["zeros tip"] = xy(0, [floor, tip]), xy(0, tip)
+        layers["zeros weight"] = words((0, top / 1.9, f"{percent(1 - chosen.n_eff)} exactly zero"))
+    if chosen.gap > 0:
+        layers["gap"] = box(-chosen.gap, chosen.gap, floor, top / 12)
+    return Frame(layers, x_range, (bottom, top), muted=others(norm), floor=floor)
+
+
+def draw(
+    alpha: float,
+    sparsity: float,
+    noise: float,
+    teacher: str,
+    norm: str,
+    p: float,
+    threshold: float,
+    pin: Pin | None,
+) -> Frame:
+    frame = _curves(alpha, sparsity, noise, teacher, norm, p, 0)
+    if threshold > frame.x_range[1]:
+        frame = _curves(alpha, sparsity, noise, teacher, norm, p, round_up(threshold))
+    if frame.note:
+        return replace(frame, idle_handles=frozenset({"threshold"}))
+    bottom, top = frame.y_range
+    layers = {**frame.layers, "threshold": pieces(xy(x, [bottom, top / 12]) for x in (-threshold, threshold))}
+    if pin and (ghost := solved(pin.model(), pin.alpha)):
+        layers["pinned"] = outline(ghost, frame.x_range[1], frame.floor)
+    return replace(frame, layers=layers)
+
+
+DENSITY = Plot(
+    "density",
+    "Which couplings survive?",
+    COUPLING_AXIS,
+    DENSITY_AXIS,
+    (
+        Layer("gap", "fill", "accent", "Gap", opacity=0.09),
+        Layer("mass at zero", "points", "ink", width=0, opacity=0, unlisted_data=True),
+        Layer("irrelevant", "fill", "irrelevant", "Irrelevant", opacity=0.45),
+        Layer("relevant", "fill", "relevant", "Truly relevant", opacity=0.5),
+        GHOST,
+        *METHOD_LINES,
+        Layer("zeros", "line", "ink", width=3.5),
+        Layer("zeros tip", "points", "ink", width=13, marker="triangle"),
+        Layer("zeros weight", "text", "ink"),
+        Layer("threshold", "line", "ink", width=1.5, dash=(4, 3), opacity=0.8),
+    ),
+    draw,
+    handles=(Handle("Threshold", "threshold", symbol="J_th"),),
+)

@@ -1,0 +1,7 @@
+"""The settings of the Lasso tab."""
+
+import param
+
+
+class LassoSettings(param.Parameterized):
+    pass

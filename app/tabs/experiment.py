@@ -1,0 +1,8 @@
+"""Experiment."""
+
+from .base import Tab
+
+
+class Experiment(Tab):
+    name = "experiment"
+    plots = ()

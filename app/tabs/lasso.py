@@ -1,0 +1,8 @@
+"""Lasso."""
+
+from .base import Tab
+
+
+class Lasso(Tab):
+    name = "lasso"
+    plots = ()

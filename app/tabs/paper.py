@@ -1,0 +1,8 @@
+"""Paper."""
+
+from .base import Tab
+
+
+class Paper(Tab):
+    name = "paper"
+    plots = ()

@@ -1,0 +1,8 @@
+"""Theory."""
+
+from .base import Tab
+
+
+class Theory(Tab):
+    name = "theory"
+    plots = ()

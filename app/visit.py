@@ -1,0 +1,40 @@
+"""Joins a visitor's session to Panel and to the page."""
+
+import json
+from typing import Any
+
+import panel as pn
+from panel.custom import JSComponent
+
+from .page import TITLE, templates
+from .session import Session
+
+
+class Channel(JSComponent):
+    """Carries requests and replies over the session's websocket, without the delay that Panel gives widgets."""
+
+    _esm = """
+    export function render({model}) {
+      window.channel = model
+      window.dispatchEvent(new Event("channel"))
+    }
+    """
+
+    def send(self, message: dict[str, Any]) -> None:
+        # As one string, which Bokeh passes through instead of walking it value by value.
+        self._send_msg(json.dumps(message, allow_nan=False))
+
+
+def serve_visitor() -> None:
+    document = pn.state.curdoc
+    assert document is not None
+    query = {name: values[-1].decode(errors="replace") for name, values in pn.state.session_args.items()}
+    channel = Channel(width=0, height=0, margin=0)
+    session = Session(document, query, channel.send)
+    channel.on_msg(lambda event: session.respond(json.loads(event.data)))
+    document.on_session_destroyed(lambda _: session.close())
+    # Links are read and written by `state.link`, and the page itself reconnects.
+    channel.server_doc(document, title=TITLE, location=False)
+    document.config.update(reconnect_session=False, notify_connection_status=False)
+    document.template = templates().get_template("served.html")
+    document.template_variables["opening"] = session.opening

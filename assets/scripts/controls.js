@@ -1,0 +1,61 @@
+// Sliders, typed values and option buttons. Values travel as the text that a link would hold.
+
+export const toNumber = text => text == "inf" ? Infinity : Number(text)
+const toDisplay = text => text == "inf" ? "∞" : text
+
+export function nearestIndex(numbers, value) {
+  const above = numbers.findIndex(number => number >= value)
+  if (above < 0) return numbers.length - 1
+  return above > 0 && value - numbers[above - 1] < numbers[above] - value ? above - 1 : above
+}
+
+function bindDial(element, change) {
+  const stops = element.dataset.stops.split(" "), numbers = stops.map(toNumber)
+  const typed = element.querySelector("[type=text]"), slider = element.querySelector("[type=range]")
+  let current, editing = false, sliding = false
+
+  function show(text) {
+    if (!editing) typed.value = toDisplay(text)
+    if (!slider || Number.isNaN(toNumber(text))) return
+    slider.value = nearestIndex(numbers, toNumber(text))
+    slider.setAttribute("aria-valuetext", toDisplay(text))
+    slider.style.setProperty("--filled", slider.value / slider.max)
+  }
+
+  typed.addEventListener("input", () => editing = true)
+  typed.addEventListener("change", () => { editing = false; change(typed.value) })
+  typed.addEventListener("blur", () => { editing = false; show(current) })
+  typed.addEventListener("keydown", event => {
+    if (event.key == "Escape") { editing = false; show(current) }
+  })
+  if ("onRelease" in element.dataset) {
+    slider?.addEventListener("input", () => { sliding = true; show(stops[slider.value]) })
+    slider?.addEventListener("change", () => { sliding = false; change(stops[slider.value]) })
+  } else {
+    slider?.addEventListener("input", () => change(stops[slider.value]))
+  }
+  return text => {
+    if (text !== current && !sliding) show(current = text)
+  }
+}
+
+function bindChoice(element, change) {
+  const inputs = [...element.querySelectorAll("input")]
+  element.addEventListener("change", () => change(inputs.filter(input => input.checked).map(input => input.value).join()))
+  return text => inputs.forEach(input => input.checked = text.split(",").includes(input.value))
+}
+
+// Returns a function that shows values in every control.
+export function bindControls(set) {
+  const controls = [...document.querySelectorAll("[data-setting]")].map(element => {
+    const name = element.dataset.setting, bind = element.dataset.stops ? bindDial : bindChoice
+    return {name, show: bind(element, text => set({[name]: text}))}
+  })
+  return values => controls.forEach(({name, show}) => name in values && show(values[name]))
+}
+
+// "name=a|b", "name!=a", or just "name" for any value that is not empty.
+export function holds(condition, values) {
+  const [, name, negated, options] = condition.match(/^(\w+)(!?)(?:=(.*))?$/)
+  return (options === undefined ? Boolean(values[name]) : options.split("|").includes(values[name])) != Boolean(negated)
+}

@@ -1,0 +1,63 @@
+// The things on a plot that can be dragged by mouse or touch, or moved with the arrow keys.
+
+import {toNumber} from "lab/controls.js"
+
+const KEY_STEP_PX = 4
+const ARROWS = {ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1]}
+
+// The value under a pixel, within the setting's bounds and with no more digits than a pixel can tell apart.
+export function valueAt(scale, pixel, [low, high], sign = 1) {
+  const value = sign * scale.invert(pixel), resolution = Math.abs(scale.invert(pixel + 1) - scale.invert(pixel))
+  const rounded = Number(value.toFixed(Math.min(Math.max(Math.ceil(-Math.log10(resolution) - 0.3), 0), 12)))
+  return String(Math.min(Math.max(rounded, toNumber(low)), toNumber(high)))
+}
+
+export class Handle {
+  constructor(element, card, page) {
+    Object.assign(this, {element, card, page, x: element.dataset.x, y: element.dataset.y})
+    this.sign = "mirrored" in element.dataset ? -1 : 1
+    element.setAttribute("aria-valuemin", page.bounds[this.x][0])
+    element.setAttribute("aria-valuemax", page.bounds[this.x][1])
+    let grip = null
+    element.addEventListener("pointerdown", event => {
+      element.setPointerCapture(event.pointerId)
+      grip = [this.pixel[0] - event.clientX, this.pixel[1] - event.clientY]
+      card.hold(true)
+    })
+    element.addEventListener("pointermove", event => grip && this.moveTo(event.clientX + grip[0], event.clientY + grip[1]))
+    element.addEventListener("lostpointercapture", () => { grip = null; card.hold(false) })
+    element.addEventListener("keydown", event => {
+      if (!(event.key in ARROWS)) return
+      event.preventDefault()
+      this.moveTo(...this.pixel.map((pixel, axis) => pixel + KEY_STEP_PX * ARROWS[event.key][axis]))
+    })
+  }
+
+  get movesVertically() {
+    return this.y in this.page.bounds
+  }
+
+  get pixel() {
+    const {x_scale, y_scale, bbox} = this.card.view.frame, {values} = this.page
+    const y = this.y ? y_scale.compute(this.movesVertically ? toNumber(values[this.y]) : 0) : bbox.top
+    return [x_scale.compute(this.sign * toNumber(values[this.x])), y]
+  }
+
+  moveTo(x, y) {
+    const {x_scale, y_scale, bbox} = this.card.view.frame, {bounds} = this.page
+    const [left, top] = bbox.clip(x, y)
+    const values = {[this.x]: valueAt(x_scale, left, bounds[this.x], this.sign)}
+    if (this.movesVertically) values[this.y] = valueAt(y_scale, top, bounds[this.y])
+    this.page.set(values)
+  }
+
+  place() {
+    const {bbox} = this.card.view.frame, [x, y] = this.pixel, {values} = this.page
+    const inside = x >= bbox.left - 1 && x <= bbox.right + 1 && y >= bbox.top - 1 && y <= bbox.bottom + 1
+    this.element.hidden = !inside || this.card.surroundings.idleHandles.includes(this.x)
+    this.element.style.translate = `${x}px ${y}px`
+    if (!this.y) this.element.style.height = `${bbox.height}px`
+    this.element.setAttribute("aria-valuenow", values[this.x])
+    if (this.movesVertically) this.element.setAttribute("aria-valuetext", `${values[this.x]}, ${values[this.y]}`)
+  }
+}

@@ -1,0 +1,65 @@
+// Tabs, the tour's keys, links within the app, and the address bar.
+
+import {all, on} from "lab/page.js"
+
+// The address is rewritten when a gesture pauses, and never adds to the history.
+const GESTURE_PAUSE_MS = 200
+const TOUR_KEYS = {ArrowRight: "[rel=next]", PageDown: "[rel=next]", ArrowLeft: "[rel=prev]", PageUp: "[rel=prev]", ArrowDown: "[data-reveal]"}
+
+export function currentAddress(page) {
+  const query = new URLSearchParams(page.link)
+  for (const [name, text] of Object.entries(page.gate.unconfirmed)) query.set(name, text)
+  return `${location.origin}${location.pathname}?${String(query).replaceAll("%2C", ",")}`
+}
+
+export function bindNavigation(page) {
+  const tabs = all("[role=tab]")
+  let timer
+  const markTab = () => tabs.forEach(tab => {
+    const selected = tab.dataset.tab == page.values.tab
+    tab.setAttribute("aria-selected", selected)
+    tab.tabIndex = selected ? 0 : -1
+  })
+  markTab()
+  page.addEventListener("shown", () => {
+    markTab()
+    clearTimeout(timer)
+    timer = setTimeout(() => history.replaceState(null, "", currentAddress(page)), GESTURE_PAUSE_MS)
+  })
+
+  on("[role=tab]", "click", tab => page.set({tab: tab.dataset.tab}))
+  on("[role=tab]", "keydown", (tab, event) => {
+    const step = {ArrowLeft: -1, ArrowRight: 1}[event.key]
+    if (!step) return
+    event.preventDefault()
+    const next = tabs.at((tabs.indexOf(tab) + step) % tabs.length)
+    next.focus()
+    next.click()
+  })
+
+  function open(query) {
+    page.player.stop()
+    Object.values(page.cards).forEach(card => card.unzoom())
+    page.request({open: query})
+  }
+  window.addEventListener("popstate", () => open(location.search))
+  document.addEventListener("click", event => {
+    const anchor = event.target.closest("a[data-link]")
+    if (!anchor || event.ctrlKey || event.metaKey || event.shiftKey) return
+    event.preventDefault()
+    history.replaceState(null, "", currentAddress(page))
+    history.pushState(null, "", anchor.href)
+    open(anchor.search)
+    window.scrollTo(0, 0)
+  })
+
+  document.addEventListener("keydown", event => {
+    const usesArrows = event.target.closest("input, textarea, dialog") || event.defaultPrevented
+    const isPageKey = event.key.startsWith("Page") && !event.target.closest("dialog")
+    if (!(event.key in TOUR_KEYS) || event.altKey || event.metaKey || (usesArrows && !isPageKey)) return
+    const button = document.querySelector(`.tour:not([hidden]) ${TOUR_KEYS[event.key]}:not([hidden])`)
+    if (!button) return
+    event.preventDefault()
+    button.click()
+  })
+}

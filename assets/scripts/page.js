@@ -1,0 +1,117 @@
+// The page as a view of the state. It knows nothing of where the replies come from.
+
+import {Card, setHidden} from "lab/card.js"
+import {bindControls, holds} from "lab/controls.js"
+import {Gate} from "lab/gate.js"
+import {Player} from "lab/play.js"
+
+export const all = selector => [...document.querySelectorAll(selector)]
+
+export function on(selector, type, listener) {
+  all(selector).forEach(element => element.addEventListener(type, event => listener(element, event)))
+}
+
+// Dispatches "shown" whenever the values in view may have changed.
+export class Page extends EventTarget {
+  gate = new Gate()
+  values = {}
+  #confirmed = {}
+  #darkness = matchMedia("(prefers-color-scheme: dark)")
+
+  constructor() {
+    super()
+    const {view, bounds} = JSON.parse(document.getElementById("opening").textContent)
+    this.bounds = bounds
+    this.cards = Object.fromEntries(all("[data-plot]").map(element => [element.dataset.plot, new Card(element, this)]))
+    this.player = new Player(this)
+    this.showControls = bindControls(values => this.set(values))
+    this.conditional = all("[data-when], [data-pressed-when]")
+    this.#listen()
+    this.receive(view)
+  }
+
+  // What the visitor does by hand, which also ends a sweep.
+  set(values) {
+    this.player.stop()
+    this.request({set: values})
+  }
+
+  request(step) {
+    this.notify([])
+    this.gate.submit(step)
+    this.#show()
+  }
+
+  receive(reply) {
+    this.gate.acknowledge(reply.id)
+    if (reply.notices?.length) this.notify(reply.notices)
+    if (!reply.values) return
+    this.#confirmed = {...this.#confirmed, ...reply.values}
+    this.link = reply.link
+    for (const [name, html] of Object.entries(reply.texts)) {
+      all(`[data-text="${name}"]`).forEach(element => element.innerHTML = html)
+    }
+    this.#show()
+    for (const [name, card] of Object.entries(this.cards)) {
+      if (name in reply.plots || !card.element.closest("[hidden]")) card.show(reply.plots[name])
+    }
+  }
+
+  // Bokeh builds a figure's view some time after its model arrives.
+  adoptFigures(bokehDocument) {
+    const homeless = bokehDocument.roots().filter(root => this.cards[root.name]?.view === null)
+    for (const root of homeless) {
+      const view = Bokeh.index.get(root)
+      if (view?.el.isConnected) this.cards[root.name].adopt(view)
+    }
+    if (homeless.length) setTimeout(() => this.adoptFigures(bokehDocument), 5)
+  }
+
+  notify(messages) {
+    const notices = document.getElementById("notices")
+    if (notices.hidden && !messages.length) return
+    notices.firstChild.replaceChildren(...messages.map(textContent => Object.assign(document.createElement("li"), {textContent})))
+    notices.hidden = !messages.length
+  }
+
+  #show() {
+    this.values = {...this.#confirmed, ...this.gate.unconfirmed}
+    this.showControls(this.values)
+    for (const element of this.conditional) {
+      const {when, pressedWhen} = element.dataset
+      if (when) setHidden(element, !holds(when, this.values))
+      else element.setAttribute("aria-pressed", holds(pressedWhen, this.values))
+    }
+    const theme = this.values.theme == "auto" ? (this.#darkness.matches ? "dark" : "light") : this.values.theme
+    const cards = Object.values(this.cards), root = document.documentElement
+    if (root.dataset.theme != theme) {
+      root.dataset.theme = theme
+      cards.forEach(card => card.recolor())
+    }
+    cards.forEach(card => card.placeHandles())
+    this.dispatchEvent(new Event("shown"))
+  }
+
+  #listen() {
+    this.#darkness.addEventListener("change", () => this.#show())
+    on("#theme", "click", () => this.request({set: {theme: document.documentElement.dataset.theme == "dark" ? "light" : "dark"}}))
+    on("#notices button", "click", () => this.notify([]))
+    on("[data-dialog]", "click", button => document.getElementById(button.dataset.dialog).showModal())
+    on("dialog", "click", (dialog, event) => {
+      const {left, right, top, bottom} = dialog.getBoundingClientRect(), {clientX: x, clientY: y} = event
+      if (event.target == dialog && (x < left || x > right || y < top || y > bottom)) dialog.close()
+    })
+    on("[data-set]", "click", button => this.set(Object.fromEntries(new URLSearchParams(button.dataset.set))))
+    on("[data-action]", "click", button => {
+      const {action, format} = button.dataset
+      if (action == "reset") {
+        this.player.stop()
+        Object.values(this.cards).forEach(card => card.unzoom())
+      }
+      this.request(format ? {action, format, plot: button.closest("[data-plot]").dataset.plot} : {action})
+    })
+    const closeMenus = except => all("details.menu[open]").forEach(menu => menu.open = menu == except)
+    document.addEventListener("click", event => closeMenus(event.target.closest("summary")?.parentElement))
+    document.addEventListener("keydown", event => event.key == "Escape" && closeMenus())
+  }
+}

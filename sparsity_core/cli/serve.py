@@ -1,0 +1,7 @@
+"""serve."""
+
+from .options import Commands
+
+
+def register(commands: Commands) -> None:
+    pass

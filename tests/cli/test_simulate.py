@@ -1,0 +1,152 @@
+"""`sparsity-lab simulate`, in this process and as a command that gets real signals."""
+
+import csv
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from sparsity_core.cli import main
+from sparsity_core.experiments import run
+from sparsity_core.experiments.records import MEASURES
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs process groups")
+
+
+def rows_of(text):
+    return list(csv.DictReader(text.splitlines()))
+
+
+def test_rows_carry_their_parameters_and_equal_the_library_at_any_jobs(tmp_path, capsys):
+    command = (
+        "simulate --method l0 --alphas 0.5,5 --size 30 --instances 3 --seed 4 --sparsity 0.1 --noise inf"
+    )
+    assert main(command.split()) == 0
+    out, err = capsys.readouterr()
+    assert "0/6" in err
+    assert err.endswith("wrote 6 of 6 rows (3 infeasible)\n")
+
+    rows = rows_of(out)
+    assert out.splitlines()[-1] == "1,L0,5.0,30,150,0.1,inf,ternary,gaussian,4,2,infeasible,,,"
+    runs = run("L0", [0.5], size=30, instances=3, seed=4, sparsity=0.1, noise=float("inf"))
+    for name in MEASURES:
+        assert [float(row[name]) for row in rows[:3]] == getattr(runs, name)[0].tolist()
+
+    assert main([*command.split(), "--jobs", "2", "-o", str(tmp_path / "runs.csv")]) == 0
+    assert (tmp_path / "runs.csv").read_text() == out
+    assert capsys.readouterr().out == ""
+
+
+def test_ties_get_one_warning(capfd):
+    assert main(["simulate", "--patterns", "binary", "--alphas", "0.2,0.4", "--instances", "2"]) == 0
+    assert capfd.readouterr().err.count("fair coin") == 1
+
+
+@pytest.mark.parametrize(
+    ("option", "value"),
+    [("method", "L2"), ("size", "20000"), ("jobs", "0"), ("alphas", "0.001"), ("sparsity", "0.001")],
+)
+def test_bad_input_leaves_an_existing_file_alone(tmp_path, capsys, option, value):
+    path = tmp_path / "runs.csv"
+    path.write_text("earlier work")
+    assert main(["simulate", f"--{option}", value, "-o", str(path)]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert option in line
+    assert path.read_text() == "earlier work"
+
+
+def test_a_missing_folder_gets_one_line(tmp_path, capsys):
+    assert main(["simulate", "-o", str(tmp_path / "nowhere" / "runs.csv")]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "nowhere" in line
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+class Sweep:
+    """Three quick instances, then three that take minutes, in a process group of its own."""
+
+    def __init__(self, path):
+        self.path = path
+        code = "import sys; from sparsity_core.cli import main; sys.exit(main())"
+        options = "simulate --method L1 --size 2000 --noise 1 --alphas 0.002,1 --instances 3 --jobs 2 -o"
+        command = [sys.executable, "-c", code, *options.split(), str(path)]
+        self.process = subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True)
+
+    def rows(self):
+        return rows_of(self.path.read_text()) if self.path.exists() else []
+
+    def workers(self):
+        children = psutil.Process(self.process.pid).children()
+        return [child for child in children if "--multiprocessing-fork" in child.cmdline()]
+
+    def end(self, action):
+        """The exit code and standard error, once `action` has ended the command and all its children."""
+        children = psutil.Process(self.process.pid).children()
+        action()
+        _, err = self.process.communicate(timeout=30)
+        wait_until(lambda: not any(map(is_alive, children)))
+        return self.process.returncode, err.decode()
+
+    def press_ctrl_c(self):
+        os.killpg(self.process.pid, signal.SIGINT)
+
+
+@pytest.fixture
+def sweep(tmp_path):
+    sweep = Sweep(tmp_path / "runs.csv")
+    with sweep.process:
+        yield sweep
+        if sweep.process.poll() is None:
+            os.killpg(sweep.process.pid, signal.SIGKILL)
+
+
+@posix_only
+@pytest.mark.parametrize("by_keyboard", [True, False])
+def test_an_interrupt_keeps_the_finished_rows(sweep, by_keyboard):
+    wait_until(lambda: len(sweep.rows()) == 3)
+    code, err = sweep.end(sweep.press_ctrl_c if by_keyboard else sweep.process.terminate)
+    assert code == (130 if by_keyboard else 143)
+    assert err.count("\n") == 1
+    assert err.endswith("interrupted: kept 3 of 6 rows\n")
+    assert [(row["instance"], row["status"]) for row in sweep.rows()] == [(i, "solved") for i in "012"]
+
+
+@posix_only
+def test_ctrl_c_while_the_workers_are_starting(sweep):
+    wait_until(sweep.workers)
+    time.sleep(0.1)
+    code, err = sweep.end(sweep.press_ctrl_c)
+    assert (code, err.count("\n")) == (130, 1)
+
+
+@posix_only
+def test_a_dead_worker_gets_one_line_and_keeps_the_rows(sweep):
+    wait_until(lambda: len(sweep.rows()) == 3)
+    code, err = sweep.end(sweep.workers()[0].kill)
+    assert (code, err.count("\n"), len(sweep.rows())) == (2, 1, 3)
+    assert "a worker process died" in err
+
+
+@posix_only
+def test_workers_do_not_outlive_a_killed_command(sweep):
+    wait_until(lambda: len(sweep.rows()) == 3)
+    workers = sweep.workers()
+    sweep.end(sweep.process.kill)
+    assert [is_alive(worker) for worker in workers] == [False, False]
