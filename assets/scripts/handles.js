@@ -29,7 +29,7 @@ export class Handle {
     element.addEventListener("keydown", event => {
       if (!(event.key in ARROWS)) return
       event.preventDefault()
-      this.moveTo(...this.pixel.map((pixel, axis) => pixel + KEY_STEP_PX * ARROWS[event.key][axis]))
+      this.nudge(ARROWS[event.key])
     })
   }
 
@@ -41,6 +41,10 @@ export class Handle {
     const {x_scale, y_scale, bbox} = this.card.view.frame, {values} = this.page
     const y = this.y ? y_scale.compute(this.movesVertically ? toNumber(values[this.y]) : 0) : bbox.top
     return [x_scale.compute(this.sign * toNumber(values[this.x])), y]
+  }
+
+  nudge(direction) {
+    this.moveTo(...this.pixel.map((pixel, axis) => pixel + KEY_STEP_PX * direction[axis]))
   }
 
   moveTo(x, y) {
