@@ -45,6 +45,7 @@ class Session:
         name = self.state.tab
         if name not in self.tabs:
             self.tabs[name] = TABS[name](self.state, self.refresh)
+            self.tabs[name].connected = self._connected
         return self.tabs[name]
 
     def respond(self, request: Mapping[str, Any]) -> None:
@@ -78,6 +79,10 @@ class Session:
     def close(self) -> None:
         for tab in self.tabs.values():
             tab.close()
+
+    def _connected(self) -> bool:
+        served = getattr(self.document.session_context, "session", None)
+        return served is None or bool(served.connection_count)
 
     def _on_loop(self, callback: Callable[[], None]) -> None:
         if self.document.session_context is not None:

@@ -18,6 +18,8 @@ class Tab:
     def __init__(self, state: State, refresh: Callable[[], None]) -> None:
         self.state = state
         self.refresh = refresh
+        self.connected: Callable[[], bool] = lambda: True
+        """Whether the page is still open, which is known long before `close`. Any thread may ask."""
 
     def visible_plots(self) -> tuple[Plot, ...]:
         return self.plots
