@@ -69,6 +69,8 @@ class Session:
 
         def redraw() -> None:
             self._refresh_due = False
+            if self._last_request is None:
+                return  # A page that is still loading would miss it. Its first request fetches the news.
             with pn.io.hold(self.document):
                 self.send(self._view([]))
 
@@ -126,7 +128,7 @@ class Session:
         state = self.state
         match step["action"]:
             case "reset":
-                link.reset(state, keep={"theme", "tab"})
+                link.reset(state, keep={"theme", "tab", "part"})
             case "pin":
                 state.pin = None if state.pin else Pin(*(getattr(state, name) for name in Pin._fields))
             case "snippet":

@@ -33,10 +33,12 @@ class Layer:
     align: Literal["left", "center", "right"] = "center"
     unlisted_data: bool = False
     """It has no place in the legend, but does in the CSV."""
+    schematic: bool = False
+    """Its positions are arranged for the eye, so it has no place in the CSV."""
 
     @property
     def is_data(self) -> bool:
-        return bool(self.label) or self.unlisted_data
+        return (bool(self.label) or self.unlisted_data) and not self.schematic
 
 
 @dataclass(frozen=True)

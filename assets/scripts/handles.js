@@ -40,7 +40,9 @@ export class Handle {
   get pixel() {
     const {x_scale, y_scale, bbox} = this.card.view.frame, {values} = this.page
     const y = this.y ? y_scale.compute(this.movesVertically ? toNumber(values[this.y]) : 0) : bbox.top
-    return [x_scale.compute(this.sign * toNumber(values[this.x])), y]
+    const value = this.sign * toNumber(values[this.x]), x = x_scale.compute(value)
+    // A log axis has no place for zero, which waits at its left edge.
+    return [value == 0 && !Number.isFinite(x) ? bbox.left : x, y]
   }
 
   nudge(direction) {

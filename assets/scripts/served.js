@@ -35,6 +35,8 @@ function join() {
   bokehDocument.on_event("connection_lost", comeBack)
   page.adoptFigures(bokehDocument)
   page.gate.connect(request => channel.send_msg(JSON.stringify(request)))
+  // Background work may have finished while the page was loading.
+  page.gate.submit({set: {}})
   typesetFormulas()
 }
 
