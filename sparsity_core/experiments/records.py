@@ -48,7 +48,8 @@ class Record(ReadOnlyArrays):
     training_error: float = math.nan
 
 
-def _on_sphere(couplings: Array) -> Array:
+def on_sphere(couplings: Array) -> Array:
+    """The same direction, scaled to |J|² = N."""
     length = float(np.linalg.norm(couplings))
     if length == 0:
         raise ConvergenceError("the student is zero, so it has no direction")
@@ -63,13 +64,13 @@ def run_task(task: Task) -> Record:
     with single_blas_thread():
         teacher, rows = instance.draw(for_problem)
         try:
-            student = _on_sphere(METHODS[task.method].train(rows, prior, for_student))
+            student = on_sphere(METHODS[task.method].train(rows, prior, for_student))
         except NoStudentError:
             return Record(task, INFEASIBLE, teacher)
         except ConvergenceError:
             return Record(task, UNCONVERGED, teacher)
         student[np.abs(student) < NEGLIGIBLE_COUPLING] = 0
-        target = _on_sphere(teacher)
+        target = on_sphere(teacher)
         # Unlike the arccosine of the overlap, this keeps its digits at small angles.
         angle = 2 * math.atan2(np.linalg.norm(student - target), np.linalg.norm(student + target))
         return Record(

@@ -1,57 +1,132 @@
-"""A pool of worker processes that can be stopped in the middle of a task."""
+"""Worker processes that can be stopped in the middle of a task.
 
-import multiprocessing
+They are plain subprocesses. Those of `multiprocessing` would each import the parent's main script, which
+under `panel serve` is all of Panel, and would hold up the parent's exit until their tasks were done.
+"""
+
 import os
-import signal
+import pickle
+import subprocess
+import sys
 import threading
-from collections.abc import Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from contextlib import suppress
+from queue import SimpleQueue
 
 from .records import Record, run_task
 from .tasks import Task
 
-
-@contextmanager
-def _interrupts_blocked() -> Iterator[None]:
-    """A process started here inherits the block, so Ctrl-C cannot break into its imports."""
-    if not hasattr(signal, "pthread_sigmask"):  # Windows
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+_PROGRAM = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(int(sys.argv[1]))"
 
 
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+def serve(niceness: int) -> None:
+    """A worker's life: answer each task on standard input with its record, or with its error."""
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # Whatever a solver prints must stay out of the replies.
+    if hasattr(os, "nice"):
+        os.nice(niceness)
+    tasks: SimpleQueue[Task] = SimpleQueue()
+
+    def listen() -> None:
+        try:
+            while True:
+                tasks.put(pickle.load(sys.stdin.buffer))
+        finally:  # The input ends when the parent does, however that came about.
+            os._exit(0)
+
+    threading.Thread(target=listen, daemon=True).start()
+    while True:
+        reply: Record | Exception
+        try:
+            reply = run_task(tasks.get())
+        except Exception as error:
+            reply = error
+        try:
+            pickle.dump(reply, replies)
+            replies.flush()
+        except OSError:
+            os._exit(0)
 
 
-def _prepare_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the parent handles it.
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+class Worker:
+    """One process, started when it is needed. It is out of reach of Ctrl-C, and ends if its parent does.
+
+    One thread at a time may call `run` and `close`. Any thread may call `kill`.
+    """
+
+    def __init__(self, niceness: int = 0) -> None:
+        self._command = [sys.executable, "-c", _PROGRAM, str(niceness), *map(str, sys.path)]
+        self._process: subprocess.Popen[bytes] | None = None
+        self._lock = threading.Lock()
+        self._killed = False
+
+    def run(self, task: Task) -> Record:
+        """Raises BrokenExecutor if the process dies first. One that died while idle is replaced."""
+        if self._process and self._process.poll() is not None:
+            self.close()
+        with self._lock:
+            if self._killed:
+                raise BrokenExecutor("the worker was stopped")
+            process = self._process = self._process or subprocess.Popen(
+                self._command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                process_group=0,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            )
+        assert process.stdin
+        assert process.stdout
+        try:
+            pickle.dump(task, process.stdin)
+            process.stdin.flush()
+            reply: Record | Exception = pickle.load(process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            self.close()
+            raise BrokenExecutor("a worker process died, perhaps for lack of memory") from None
+        if isinstance(reply, Exception):
+            raise reply
+        return reply
+
+    def kill(self) -> None:
+        """End the task in hand at once, and refuse any other. This does not wait."""
+        with self._lock:
+            self._killed = True
+            if self._process:
+                self._process.kill()
+
+    def close(self) -> None:
+        """End the process, wait for it and release its pipes."""
+        with self._lock:
+            process, self._process = self._process, None
+        if process:
+            with suppress(OSError), process:  # Part of a task may be left in the broken pipe.
+                process.kill()
 
 
 class Workers:
-    """Up to `count` spawned processes. They ignore Ctrl-C, and end if their parent dies."""
+    """Up to `count` workers, which take tasks in the order of their submission."""
 
     def __init__(self, count: int) -> None:
-        self._pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _prepare_worker)
+        self._workers = [Worker() for _ in range(count)]
+        self._threads = ThreadPoolExecutor(count)
+        self._idle: SimpleQueue[Worker] = SimpleQueue()
+        for worker in self._workers:
+            self._idle.put(worker)
+
+    def _run(self, task: Task) -> Record:
+        worker = self._idle.get()
+        try:
+            return worker.run(task)
+        finally:
+            self._idle.put(worker)
 
     def submit(self, task: Task) -> Future[Record]:
-        with _interrupts_blocked():
-            return self._pool.submit(run_task, task)
+        return self._threads.submit(self._run, task)
 
     def stop(self) -> None:
-        """End the workers at once and wait for them. Unfinished futures fail with BrokenProcessPool."""
-        # The executor has no public way to do this before Python 3.14.
-        for process in list((self._pool._processes or {}).values()):
-            process.kill()
-        if results := self._pool._result_queue:
-            # Otherwise the executor waits for ever for the rest of a record that was half sent.
-            results._writer.close()  # type: ignore[attr-defined]
-        self._pool.shutdown()
+        """End the workers at once and wait for them. Unfinished futures fail with BrokenExecutor."""
+        for worker in self._workers:
+            worker.kill()
+        self._threads.shutdown()
+        for worker in self._workers:
+            worker.close()

@@ -6,7 +6,6 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import suppress
 
 import psutil
 import pytest
@@ -14,6 +13,7 @@ import pytest
 from sparsity_core.cli import main
 from sparsity_core.experiments import run
 from sparsity_core.experiments.records import MEASURES
+from tests.waiting import is_alive, wait_until
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs process groups")
 
@@ -66,19 +66,6 @@ def test_a_missing_folder_gets_one_line(tmp_path, capsys):
     assert "nowhere" in line
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def is_alive(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
-
-
 class Sweep:
     """Three quick instances, then three that take minutes, in a process group of its own."""
 
@@ -93,12 +80,11 @@ class Sweep:
         return rows_of(self.path.read_text()) if self.path.exists() else []
 
     def workers(self):
-        children = psutil.Process(self.process.pid).children()
-        return [child for child in children if "--multiprocessing-fork" in child.cmdline()]
+        return psutil.Process(self.process.pid).children()
 
     def end(self, action):
         """The exit code and standard error, once `action` has ended the command and all its children."""
-        children = psutil.Process(self.process.pid).children()
+        children = self.workers()
         action()
         _, err = self.process.communicate(timeout=30)
         wait_until(lambda: not any(map(is_alive, children)))

@@ -10,6 +10,7 @@ import warnings
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 
 import numpy as np
+import psutil
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -188,7 +189,7 @@ def test_the_blas_limit_lasts_until_its_last_user_leaves():
 
 def test_workers_give_the_same_record_and_stop_in_mid_task():
     quick = Task("L0", 1, Instance(0, 0, 60, 60, TEACHER, "gaussian"))
-    before = set(multiprocessing.active_children())
+    before = set(psutil.Process().children())
     workers = Workers(1)
     try:
         record = workers.submit(quick).result(60)
@@ -199,7 +200,7 @@ def test_workers_give_the_same_record_and_stop_in_mid_task():
     assert np.array_equal(record.student, run_task(quick).student)
     assert not record.student.flags.writeable
     assert isinstance(slow.exception(0), BrokenExecutor)
-    assert set(multiprocessing.active_children()) <= before
+    assert set(psutil.Process().children()) <= before
 
 
 def test_a_worker_imports_nothing_heavy():
