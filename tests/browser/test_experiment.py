@@ -1,0 +1,86 @@
+import shutil
+import signal
+import sys
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+
+import sparsity_core as sc
+from tests.browser import harness
+from tests.waiting import is_alive, wait_until
+
+SMALL = "tab=experiment&size=60&instances=3&methods=convex,amp"
+LONG = "tab=experiment&size=800&instances=50&noise=0.3&methods=L1"
+
+
+def workers(server):
+    return [child for child in psutil.Process(server.process.pid).children() if is_alive(child)]
+
+
+def wait_for(visitor, words):
+    visitor.find("[data-text='experiment/sentence']").filter(has_text=words).wait_for()
+    return visitor.settle()
+
+
+def test_a_run_lands_on_the_page_and_hides_when_the_settings_move(visit):
+    visitor = visit(SMALL)
+    run = visitor.find("[data-action=run]").bounding_box()
+    assert run["y"] + run["height"] < harness.PROJECTOR["height"]
+    assert visitor.layer("simulated-error", "convex")[0].size > 100
+    assert visitor.layer("simulated-error", "convex mean")[0].size == 0
+
+    wait_for(visitor.press("Run"), "Each point is")
+    alphas = [0.1, 0.2, 0.35, 0.5, 0.8, 1.2, 1.7, 2.4]
+    runs = sc.experiments.run("convex", alphas, size=60, instances=3)
+    for plot, values in (("simulated-error", runs.generalization_error), ("simulated-n-eff", runs.n_eff)):
+        np.testing.assert_allclose(
+            visitor.layer(plot, "convex mean"), [alphas, values.mean(axis=1)], rtol=1e-6
+        )
+    picks = [visitor.layer("instance-couplings", f"{truth} positive")[0].size for truth in ("true", "false")]
+    assert sum(picks) == round(60 * runs.n_eff[4, 0])
+
+    visitor.type("seed", 1)
+    assert "seed = 0, so its points are hidden" in visitor.text("sentence")
+    assert visitor.layer("simulated-error", "convex mean")[0].size == 0
+    visitor.press("Back to its settings")
+    assert visitor.layer("simulated-error", "convex mean")[0].size == 8
+
+
+def test_a_long_run_leaves_others_free_and_stops_on_cancel_death_and_closing(visit, server):
+    greedy, modest = visit(LONG).press("Run"), visit(SMALL)
+    wait_for(modest.press("Run"), "Each point is")
+    assert greedy.type("alpha", 1.2).text("place").endswith("α = 1.2")
+    assert greedy.find("progress").get_attribute("max") == "400"
+
+    wait_for(greedy.press("Cancel"), "Cancelled")
+    wait_until(lambda: not workers(server))
+
+    greedy.press("Run")
+    wait_until(lambda: workers(server))[0].kill()
+    wait_for(greedy, "a worker process died")
+    wait_until(lambda: not workers(server))
+
+    greedy.press("Run")
+    wait_until(lambda: workers(server))
+    greedy.page.close()
+    # Well before Bokeh would discard the session, which takes at least 15 s.
+    wait_until(lambda: not workers(server), seconds=10)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+@pytest.mark.parametrize("ending", ["SIGINT", "SIGKILL"])
+def test_workers_start_on_run_and_end_with_the_panel_command(browser, ending):
+    port, panel = harness.free_port(), shutil.which("panel", path=Path(sys.executable).parent)
+    command = [panel, "serve", "app", "--address", "127.0.0.1", "--port", str(port)]
+    with harness.Server(command, port) as server:
+        visitor = harness.Visitor(browser, server.url).open(LONG)
+        assert not workers(server)
+        visitor.press("Run").page.wait_for_function("document.querySelector('.launch progress')?.value > 0")
+        busy = wait_until(lambda: workers(server))
+        server.process.send_signal(getattr(signal, ending))
+        server.process.wait(20)
+        wait_until(lambda: not any(map(is_alive, busy)), seconds=10)
+        visitor.context.close()
+        assert "Traceback" not in server.log
