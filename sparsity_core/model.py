@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from .arguments import Range, choice, shown
 from .arrays import Array
 from .replica import diluted, gibbs, undiluted
@@ -108,10 +110,29 @@ class Model:
             return None
         return Equations(self.teacher, self.norm.shrinkage, self.norm.fixes_summed_margin)
 
+    @property
+    def _is_undiluted(self) -> bool:
+        """With no penalty and no temperature the problem is convex, and has one saddle point."""
+        return self.norm == NONE and math.isinf(self.beta)
+
     def saddles(self, alphas: Array) -> Saddles:
         """The winning saddle point at each α, none of which may exceed `greatest_alpha`."""
         if equations := self.equations:
             return diluted.solve(equations, alphas)
-        if self.norm == NONE and math.isinf(self.beta):
+        if self._is_undiluted:
             return undiluted.solve(self.teacher, alphas)
         return gibbs.solve(self.teacher, self.field, self.beta, alphas)
+
+    def branches(self, alpha: float) -> Saddles:
+        """Every saddle point at one α, in order along the curve."""
+        if equations := self.equations:
+            return diluted.branches(equations, alpha)
+        if self._is_undiluted:
+            return self.saddles(np.array([alpha]))
+        return gibbs.branches(self.teacher, self.field, self.beta, alpha)
+
+    def jump(self) -> diluted.Jump | None:
+        """Where the winner changes branch, if it does."""
+        if equations := self.equations:
+            return diluted.jump(equations)
+        return None if self._is_undiluted else gibbs.jump(self.teacher, self.field, self.beta)

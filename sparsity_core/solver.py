@@ -11,7 +11,6 @@ from .arguments import ALPHA, ALPHAS
 from .arrays import Array, frozen
 from .errors import CapacityError, ConvergenceError
 from .model import NONE, Model
-from .replica import diluted
 from .replica.capacity import limit
 from .replica.saddles import TOLERANCE, Saddles
 from .results import MEASURES, Curve, Solution, Transition
@@ -60,13 +59,18 @@ def branches(
     noise: float = 0.0,
     norm: str | float = "L0",
     teacher: str = "ternary",
+    *,
+    field: float | None = None,
+    beta: float = math.inf,
 ) -> tuple[Solution, ...]:
-    """Every saddle point at this α, from the highest error to the lowest: three within a fold, otherwise one."""
-    model, alpha = Model.checked(sparsity, noise, norm, teacher), ALPHA.number(alpha)
-    winner = solution(model, alpha)
-    if model.equations is None:
-        return (winner,)
-    saddles = _verified(model, diluted.branches(model.equations, alpha))
+    """Every saddle point at this α, in order along the curve: three within a fold, otherwise one.
+
+    `field` and `beta` are those of `solve`, so a finite field needs `norm="L1"`.
+    """
+    model, alpha = Model.checked(sparsity, noise, norm, teacher, field, beta), ALPHA.number(alpha)
+    if alpha > model.greatest_alpha:
+        raise CapacityError(alpha, model.greatest_alpha)
+    saddles = _verified(model, model.branches(alpha))
     return tuple(_solution_at(model, saddles, index) for index in range(saddles.alpha.size))
 
 
@@ -76,14 +80,23 @@ def capacity(sparsity: float = 0.05, noise: float = 0.0) -> float:
 
 
 def transition(
-    sparsity: float = 0.05, noise: float = 0.0, norm: str | float = "L0", teacher: str = "ternary"
+    sparsity: float = 0.05,
+    noise: float = 0.0,
+    norm: str | float = "L0",
+    teacher: str = "ternary",
+    *,
+    field: float | None = None,
+    beta: float = math.inf,
 ) -> Transition | None:
-    """Where the generalization error jumps, or None if it is continuous in α."""
-    return transition_of(Model.checked(sparsity, noise, norm, teacher))
+    """Where the generalization error jumps, or None if it is continuous in α. Of several jumps, the largest.
+
+    `field` and `beta` are those of `solve`, so a finite field needs `norm="L1"`.
+    """
+    return transition_of(Model.checked(sparsity, noise, norm, teacher, field, beta))
 
 
 def transition_of(model: Model) -> Transition | None:
-    jump = diluted.jump(model.equations) if model.equations else None
+    jump = model.jump()
     if jump is None:
         return None
     before, after = (

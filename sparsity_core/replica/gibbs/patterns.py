@@ -6,6 +6,7 @@ where a² = q/(1 − q) and cos ψ = r/√(qT).
 """
 
 import math
+from functools import cached_property
 
 import numpy as np
 from scipy.special import expit, log_ndtr, ndtr, ndtri_exp
@@ -32,10 +33,12 @@ class Patterns:
         self._margins, self._rule = self._nodes()
         self._weights = self._rule * self._density(self._margins)
 
-        self._log_correct = log_ndtr(self._margins)
-        self._log_odds = self._log_correct + (beta + self._log_contrast)
         self._hazard = 1 / half_line.mass(-self._margins)
-        self._forces = expit(self._log_odds) * self._hazard  # L′(u)
+        self._forces = self._hazard if math.isinf(beta) else expit(self._log_odds) * self._hazard  # L′(u)
+
+    @cached_property
+    def _log_odds(self) -> Array:
+        return np.asarray(log_ndtr(self._margins) + (self._beta + self._log_contrast))
 
     def _density(self, margins: Array) -> Array:
         scale = self._scale[:, None]
@@ -100,7 +103,7 @@ class Patterns:
     @property
     def potential(self) -> Array:
         """G_X."""
-        inside = self._average(np.logaddexp(-self._beta, self._log_contrast + self._log_correct))
+        inside = self._average(np.logaddexp(-self._beta, self._log_contrast + log_ndtr(self._margins)))
         return inside if math.isinf(self._beta) else inside - self._beta * self._lost
 
     @property

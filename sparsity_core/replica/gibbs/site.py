@@ -74,8 +74,9 @@ class Site:
         top, bottom, rare = np.minimum(kink, REACH), np.maximum(kink, -REACH), np.maximum(kink, 0)
         inner_length = top - np.maximum(-REACH, -self._center / self._width)
         outer_length = REACH**2 / (np.hypot(rare, REACH) + rare) + (rare - bottom)
-        down, inner_weights = graded_rule(inner_length, kink - top + finest, _NODES)
-        up, outer_weights = graded_rule(outer_length, bottom - kink + finest, _NODES)
+        (down, up), (inner_weights, outer_weights) = graded_rule(
+            np.array([inner_length, outer_length]), np.array([kink - top, bottom - kink]) + finest, _NODES
+        )
         kink, top, bottom, rare = kink[..., None], top[..., None], bottom[..., None], rare[..., None]
         inner_weights *= np.exp(-((top - down) ** 2) / 2)
         outer_weights *= np.exp(

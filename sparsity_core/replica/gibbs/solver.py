@@ -1,19 +1,21 @@
 """Saddle points at given α: find where the curve crosses each, and keep the lowest free energy."""
 
 import math
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
-from scipy.optimize.elementwise import find_root
 
 from ...arguments import Range, shown
 from ...arrays import Array
 from ...errors import ConvergenceError
 from ...teacher import Teacher
+from ..diluted import Jump
 from ..saddles import TOLERANCE, Saddles
 from .couplings import ThermalCouplings
-from .curve import ALPHA_AXIS, Curve, project, trace
+from .crossings import crossings
+from .curve import Curve, full_trace, trace
 from .equations import LOG_ALPHA, Model, State
+from .folds import Branches
 
 FIELD = Range("field", 0, 1000)
 BETA = Range("beta", 0.01, math.inf)
@@ -22,46 +24,13 @@ _BATCH = 256
 """Points solved together. Each takes about 160 kB while its Jacobian is computed."""
 
 
-def _newton(model: Model, curve: Curve, segments: Array, targets: Array) -> tuple[Array, Array]:
-    """The points of `segments` at log α = `targets`, and whether each was found within its segment."""
-    fractions = np.full(segments.size, 0.5)
-    for halving in range(2, 14):
-        fractions += np.sign(targets - curve.between(segments, fractions)[:, LOG_ALPHA]) / 2**halving
-    guesses = curve.between(segments, fractions)
-    guesses[:, LOG_ALPHA] = targets
-    points, _, misses = project(model, guesses, np.broadcast_to(ALPHA_AXIS, guesses.shape))
-    chords = curve.chords(segments)
-    reached = ((points - curve.points[segments]) * chords).sum(axis=1) / (chords**2).sum(axis=1)
-    return points, (misses < TOLERANCE / 10) & (np.abs(reached - 0.5) < 0.501)
-
-
-def _bracket(model: Model, curve: Curve, segments: Array, targets: Array) -> Array:
-    """The slow and sure way to the same points, for where α stands still: at a fold's tip or at capacity."""
-
-    def on_curve(fractions: Array, segments: Array) -> Array:
-        return project(model, curve.between(segments, fractions), curve.chords(segments))[0]
-
-    def overshoot(fractions: Array, segments: Array, targets: Array) -> Array:
-        # The ends are read, not solved again, so that rounding cannot undo the bracket.
-        ends = curve.points[segments + (fractions == 1), LOG_ALPHA]
-        inside = (fractions > 0) & (fractions < 1)
-        return np.asarray(np.where(inside, on_curve(fractions, segments)[:, LOG_ALPHA], ends) - targets)
-
-    roots = find_root(
-        overshoot, (0.0, 1.0), args=(segments, targets), tolerances={"fatol": 1e-13, "xatol": 1e-9}
-    )
-    return on_curve(roots.x, segments)
-
-
 def _lowest_saddles(model: Model, curve: Curve, alphas: Array) -> Array:
     levels = curve.points[:, LOG_ALPHA]
     # The curve stops a rounding error short of capacity. The residual is still taken at the α asked for.
     targets = np.minimum(np.log(alphas), levels.max())
     # Where α falls along the curve lies the barrier between two branches, which never wins.
     owners, segments = np.nonzero((levels[:-1] < targets[:, None]) & (targets[:, None] <= levels[1:]))
-    points, found = _newton(model, curve, segments, targets[owners])
-    if not found.all():
-        points[~found] = _bracket(model, curve, segments[~found], targets[owners[~found]])
+    points = crossings(model, curve, segments, targets[owners])
     points[:, LOG_ALPHA] = np.log(alphas)[owners]
     if owners.size == alphas.size:
         return points
@@ -93,18 +62,17 @@ def _couplings(model: Model, q_hat: Array, r_hat: Array, stiffness: Array, index
     )
 
 
-def solve(teacher: Teacher, field: float, beta: float, alphas: Array) -> Saddles:
-    """The saddle point of lowest free energy at each α. At β = ∞ every α must lie below the capacity."""
+def _model(teacher: Teacher, field: float, beta: float) -> Model:
     if _LARGEST_FINITE_BETA < beta < math.inf:
         raise ValueError(
             f"a finite beta must be at most {_LARGEST_FINITE_BETA:.0f}, got {shown(beta)}. "
             "Lower it, or give beta=inf for zero temperature."
         )
-    model = Model(teacher, field, beta)
-    # Trial points may overflow. They are then rejected, by their residual.
-    with np.errstate(all="ignore"):
-        curve, batches = trace(model), np.array_split(alphas, 1 + alphas.size // _BATCH)
-        state = State(model, np.concatenate([_lowest_saddles(model, curve, batch) for batch in batches]))
+    return Model(teacher, field, beta)
+
+
+def _saddles(model: Model, alphas: Array, points: Array) -> Saddles:
+    teacher, state = model.teacher, State(model, points)
     residual = _check(model, alphas, state)
     site, patterns = state.site, state.patterns
     norm = site.q + site.variance
@@ -129,3 +97,39 @@ def solve(teacher: Teacher, field: float, beta: float, alphas: Array) -> Saddles
         },
         couplings=partial(_couplings, model, state.q_hat, state.r_hat, site.stiffness),
     )
+
+
+def solve(teacher: Teacher, field: float, beta: float, alphas: Array) -> Saddles:
+    """The saddle point of lowest free energy at each α. At β = ∞ every α must lie below the capacity."""
+    model = _model(teacher, field, beta)
+    # Trial points may overflow. They are then rejected, by their residual.
+    with np.errstate(all="ignore"):
+        curve, batches = trace(model), np.array_split(alphas, 1 + alphas.size // _BATCH)
+        points = np.concatenate([_lowest_saddles(model, curve, batch) for batch in batches])
+        return _saddles(model, alphas, points)
+
+
+def branches(teacher: Teacher, field: float, beta: float, alpha: float) -> Saddles:
+    """Every saddle point at one α, in order along the curve."""
+    model, level = _model(teacher, field, beta), math.log(alpha)
+    with np.errstate(all="ignore"):
+        exact = Branches(model, full_trace(model))
+        found = exact.reaching(level)
+        if found.size < 2:
+            return solve(teacher, field, beta, np.array([alpha]))
+        return _saddles(model, np.full(found.size, alpha), exact.points(found, level))
+
+
+@lru_cache(maxsize=512)
+def jump(teacher: Teacher, field: float, beta: float) -> Jump | None:
+    """Where the lowest free energy changes branch. Of several jumps in the error, the largest."""
+    model = _model(teacher, field, beta)
+    with np.errstate(all="ignore"):
+        ties = [
+            _saddles(model, np.exp(points[:, LOG_ALPHA]), points)
+            for points in Branches(model, trace(model)).takeovers()
+        ]
+    if not ties:
+        return None
+    sides = max(ties, key=lambda tie: float(np.ptp(tie.generalization_error)))
+    return Jump(float(sides.alpha[0]), sides.taken(np.array([0])), sides.taken(np.array([1])))
