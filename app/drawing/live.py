@@ -29,7 +29,9 @@ def surroundings(frame: Frame) -> dict[str, Any]:
 
 
 def _same(old: Columns | None, new: Columns) -> bool:
-    return old is new or (old is not None and all(old[name].tobytes() == new[name].tobytes() for name in new))
+    if old is None or old.keys() != new.keys():
+        return False
+    return old is new or all(old[name].tobytes() == new[name].tobytes() for name in new)
 
 
 class LivePlot:

@@ -34,6 +34,7 @@ class Page:
     def ask(self, **step):
         self.session.respond({"id": next(self.ids), "steps": [step]})
         json.dumps(self.replies[-1], allow_nan=False)
+        assert "values" in self.replies[-1], "the request failed"
         return self.replies[-1]
 
     def set(self, query):
@@ -139,6 +140,12 @@ def test_points_from_other_settings_are_hidden(page, change):
     assert "its points are hidden" in page.text("sentence")
     assert not page.ask(action="restore")["values"]["stale"]
     assert len(page.points("simulated-error")) == 5
+
+
+def test_a_layer_that_was_drawn_empty_can_be_left_out():
+    page = Page("size=20&instances=1&methods=convex&sparsity=0.1").run()
+    assert any(columns["x"].size == 0 for columns in page.frame("simulated-error").layers.values())
+    assert page.set("seed=1")["notices"] == []
 
 
 def test_unticking_a_method_hides_only_its_points(page):
