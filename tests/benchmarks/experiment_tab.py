@@ -1,4 +1,4 @@
-"""The Experiment tab in Chromium: the first points, a slider while the workers are busy, and a closed page."""
+"""The Experiment tab in Chromium: the first points, a slider beside busy workers, and a closed page."""
 
 import statistics
 import time
@@ -32,9 +32,7 @@ def main():
             )
             first = time.perf_counter() - start
             visitor.page.wait_for_function("!sparsityLab.values.running", timeout=120_000)
-            print(
-                f"{pool} pool: first points after {first:.2f} s, all after {time.perf_counter() - start:.1f} s"
-            )
+            print(f"{pool}: first points after {first:.2f} s, all after {time.perf_counter() - start:.1f} s")
 
         idle = statistics.median(visitor.page.evaluate(ROUND_TRIPS))
         other = Visitor(browser, server.url).open("tab=experiment&size=800&noise=0.3&methods=L1").press("Run")

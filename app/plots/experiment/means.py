@@ -30,7 +30,7 @@ from ..shared import (
 _WITH_N_EFF = [student for student in STUDENTS.values() if student.has_replica_theory]
 _UNSOLVED = Layer("some unsolved", "points", "ink", "Some unsolved", width=17, hollow=True)
 _TEACHER = Layer("teacher", "line", "relevant", "Teacher", width=2)
-_MARKER_SIZES = {"circle": 9, "square": 8, "diamond": 13, "triangle": 11}
+_MARKER_SIZES = {"circle": 9, "square": 8, "diamond": 11, "triangle": 11}
 
 
 def _layers(students: Iterable[Student]) -> Iterable[Layer]:
