@@ -41,6 +41,14 @@ def descent_arrow(problem: Problem, minimum: ConstrainedMinimum, length: float) 
     return frozen([minimum.w, minimum.w + length * pull / (math.hypot(*pull) or 1)])
 
 
+def arrowhead(arrow: Array) -> Array:
+    """Barb, tip and barb, for an arrow given as its tail and tip."""
+    tail, tip = arrow
+    back = (tail - tip) / 5
+    across = back[::-1] * (-0.5, 0.5)
+    return frozen([tip + back + across, tip, tip + back - across])
+
+
 def normal_cone(problem: Problem, minimum: ConstrainedMinimum, length: float) -> Array:
     """The outward normals at the solution, as a polygon: the solution, then points `length` from it.
 

@@ -24,6 +24,12 @@ def zero_region(problem: Problem, window: float) -> tuple[Array, ...]:
     return tuple(frozen(sign * cell) for sign in (1, -1) for cell in (upright, sideways) if len(cell) > 2)
 
 
+def covered_share(region: tuple[Array, ...], window: float) -> float:
+    """The share of its square that a `zero_region` covers, by the shoelace formula."""
+    doubled = sum(abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) for x, y in (cell.T for cell in region))
+    return min(float(doubled) / (8 * window**2), 1.0)
+
+
 def zero_lines(problem: Problem, window: float) -> tuple[Array, ...]:
     """The part of the region that has no area, as segments in the same square.
 

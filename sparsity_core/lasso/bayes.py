@@ -17,6 +17,8 @@ NOISE = Range("noise", 0, 1e6)
 DEVIATION = Range("deviation", SCALE.low, SCALE.high)
 SAMPLES = Range("samples", 1, 1e15)
 
+_ROUNDING = 1e-15
+
 
 def laplace_penalty(w: ArrayLike, scale: float) -> Array:
     """|w|/b: the negative log density, less its value at zero."""
@@ -62,8 +64,7 @@ def _positive_mean(x: Array) -> Array:
 class Posterior:
     """One weight with a Laplace prior of `scale` b, observed with normal noise of `deviation` s.
 
-    For the mean of N samples of noise σ, s = σ/√N. On each side of zero the posterior is a normal,
-    centred `threshold` short of the observation.
+    On each side of zero the posterior is a normal, centred `threshold` short of the observation.
     """
 
     scale: float
@@ -73,6 +74,11 @@ class Posterior:
         SCALE.number(self.scale)
         DEVIATION.number(self.deviation)
 
+    @classmethod
+    def of_mean(cls, noise: float, samples: int, scale: float) -> "Posterior":
+        """For an observation that is the mean of `samples` measurements, each of deviation `noise`."""
+        return cls(scale, NOISE.number(noise) / math.sqrt(SAMPLES.integer(samples)))
+
     @property
     def threshold(self) -> float:
         """s²/b, which is λ/2: the mode is zero for observations up to this size."""
@@ -81,7 +87,9 @@ class Posterior:
     def mode(self, observation: ArrayLike) -> Array:
         """The soft threshold of the observation."""
         seen = OBSERVATION.array(observation)
-        return np.asarray(seen - np.clip(seen, -self.threshold, self.threshold))
+        # An observation on the threshold must give zero, whichever way the threshold was rounded.
+        within = np.abs(seen) <= self.threshold * (1 + _ROUNDING)
+        return np.where(within, 0.0, seen - np.copysign(self.threshold, seen))
 
     def mean(self, observation: ArrayLike) -> Array:
         right, left = self._centers(observation)

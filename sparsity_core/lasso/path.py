@@ -40,6 +40,12 @@ class LassoPath:
         shares = np.array([1 - position % 1, position % 1])
         return Fit(float(shares @ self.intercepts[knots]), frozen(shares @ self.coefficients[knots] + 0.0))
 
+    def sampled(self, penalties: Array) -> tuple[Array, Array]:
+        """The knots and those `penalties` that the path reaches, with a row of coefficients for each."""
+        merged = np.union1d(self.penalties, penalties[penalties >= self.penalties[0]])
+        columns = [np.interp(merged, self.penalties, column) for column in self.coefficients.T]
+        return frozen(merged), frozen(np.column_stack(columns))
+
 
 def lasso_path(design: Array, y: Array) -> LassoPath:
     from sklearn.linear_model import lars_path

@@ -1,8 +1,0 @@
-"""Lasso."""
-
-from .base import Tab
-
-
-class Lasso(Tab):
-    name = "lasso"
-    plots = ()

@@ -1,0 +1,132 @@
+"""The Lasso tab without a browser."""
+
+import math
+import threading
+import time
+
+import numpy as np
+import pytest
+from bokeh.document import Document
+
+from app import downloads
+from app.session import Session
+from app.state import link
+from app.tabs.lasso import fitting
+from app.wording import figures
+from sparsity_core.lasso import cubic_example
+
+
+class Page:
+    def __init__(self, query=""):
+        self.replies = []
+        self.session = Session(Document(), link.parse(f"tab=lasso&{query}"), self.replies.append)
+        self.replies.append(self.session.opening)
+
+    def request(self, *steps):
+        self.session.respond({"id": len(self.replies), "steps": list(steps)})
+        return self.replies[-1]
+
+    def settle(self):
+        deadline = time.monotonic() + 60
+        while self.replies[-1]["values"].get("fitting"):
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+            self.request()
+        return self
+
+    def frames(self):
+        values = self.session._values()
+        return {plot: plot.draw(**plot.arguments(values)) for plot in self.session.tab.visible_plots()}
+
+
+@pytest.mark.parametrize(
+    ("query", "phrase"),
+    [
+        ("", "0.198x + 0.301x² + 0.396x³**, and **8 spurious"),
+        ("penalty=0", "20 of 20"),
+        ("penalty=10", "every coefficient to zero"),
+        ("data_noise=0&penalty=0", "0.200x + 0.300x² + 0.400x³**, and **no spurious"),
+        ("samples=12&penalty=0", "Many fits pass through"),
+        ("samples=21&data_noise=1&penalty=0", "did not converge at"),
+        ("part=geometry", "λ = 0.340, and no other"),
+        ("part=geometry&radius=0.3", "w₂ is exactly zero"),
+        ("part=geometry&radius=0", "Every penalty from 0.840 up"),
+        ("part=geometry&radius=0&power=2", "No finite penalty"),
+        ("part=geometry&radius=1", "Every radius from 0.700 up"),
+        ("part=geometry&w1=0&w2=0", "Every penalty and every radius"),
+        ("part=geometry&power=1.5&tilt=100&elongation=0.95", "neither weight is zero"),
+        ("part=geometry&power=0", "Only the axes"),
+        ("part=geometry&power=0.05", "no penalty need match"),
+        ("part=bayes&observation=0.2", "the mode is exactly zero"),
+        ("part=bayes&observation=0", "favours neither sign"),
+        ("part=bayes&observation=-1&scale=1&bayes_noise=0.1&bayes_samples=5000", "pulled in"),
+        ("part=bayes&observation=1&scale=0.01&bayes_noise=2&bayes_samples=10", "λ/2 = 40.0"),
+    ],
+)
+def test_the_words_pictures_and_snippet_agree(query, phrase, capsys, caplog):
+    page = Page(query).settle()
+    texts = page.session.tab.texts()
+    assert phrase in " ".join(texts.values())
+    assert not any(reply["notices"] for reply in page.replies)
+    assert not caplog.records
+    for frame in page.frames().values():
+        assert frame.note or any(columns["x"].size for columns in frame.layers.values())
+        assert all(-math.inf < low < high < math.inf for low, high in (frame.x_range, frame.y_range))
+        for columns in frame.layers.values():
+            assert (np.isfinite(columns["x"]) == np.isfinite(columns["y"])).all()
+
+    exec(page.request({"action": "snippet"})["snippet"], {})
+    printed = dict(line.split(" ", 1) for line in capsys.readouterr().out.splitlines())
+    assert len(printed.keys() & texts.keys()) >= 3
+    for name in printed.keys() & texts.keys():
+        shown = texts[name].removeprefix("≥ ").removesuffix(" of 20").replace("any", "0")
+        value = float(printed[name])
+        assert shown in (printed[name], figures(value), figures(round(value, 14))), name
+
+
+def test_the_penalty_shows_the_cross_validated_value_and_survives_a_link():
+    page = Page().settle()
+    assert page.replies[-1]["values"]["penalty"] == "0.000609"
+    moved = page.request({"set": {"penalty": "0.02"}})
+    assert (moved["values"]["fitting"], moved["values"]["cross_validated"]) == ("", "")
+    assert Page(moved["link"]).session.state.penalty == 0.02
+    assert "penalty=cv" in page.request({"set": {"penalty": "CV"}})["link"]
+
+
+@pytest.mark.parametrize(
+    ("query", "words"), [("samples=9", "[10, 5000]"), ("samples=5001", "[10, 5000]"), ("penalty=-1", "or cv")]
+)
+def test_a_bad_value_is_refused_with_what_is_allowed(query, words):
+    (notice,) = Page(query).replies[0]["notices"]
+    assert words in notice
+
+
+def test_only_the_newest_draw_is_fitted_and_nothing_old_shows_meanwhile(monkeypatch):
+    page, release, seeds = Page().settle(), threading.Event(), []
+    monkeypatch.setattr(fitting, "cubic_example", lambda *draw: seeds.append(draw[0]) or cubic_example(*draw))
+    fitting._WORKER.submit(release.wait, 30)
+    for _ in range(3):
+        assert page.request({"action": "draw"})["values"]["fitting"]
+    assert [plot.name for plot, frame in page.frames().items() if frame.layers] == ["lasso-features"]
+    assert page.session.tab.texts()["kept"] == "–"
+    assert not Page().replies[0]["values"]["fitting"]
+    release.set()
+    assert page.settle().session.tab.texts()["lasso_error"] == figures(cubic_example(700).lasso.error)
+    assert seeds == [700]
+
+
+def test_the_table_holds_signed_coefficients_and_no_stand_ins():
+    plot, frame = list(Page().settle().frames().items())[1]
+    rows = [row.split(",") for row in downloads.table(plot, frame, {}).splitlines()[1:]]
+    example = cubic_example()
+    expected = [*example.path.at(example.penalty).coefficients, *example.ridge_coefficients]
+    assert [float(row[3]) for row in rows] == expected
+
+
+def test_the_diamond_catches_its_share_of_best_fits_and_the_disc_none():
+    frames = {plot.name: frame for plot, frame in Page("part=geometry&radius=0.5").frames().items()}
+    # Four right triangles of height 1 − t, in a square of area 4.
+    assert frames["lasso-zeros"].caption == "**25%** of them; disc: 0%"
+    match = frames["lasso-match"].layers["match"]
+    # Along the axis λ = 0.84 − 2t, until the solution leaves the corner at t = 0.3.
+    assert match["y"] == pytest.approx(np.maximum(0.84 - 2 * match["x"], 0.6 * (0.7 - match["x"])), abs=1e-12)

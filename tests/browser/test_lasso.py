@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+
+from sparsity_core.geometry import constrained_minimum
+from sparsity_core.geometry.problem import LESSON_MATRIX
+from sparsity_core.lasso import cubic_example
+from sparsity_core.lasso.bayes import Posterior
+
+
+def fitted(visitor):
+    visitor.page.wait_for_function("!sparsityLab.values.fitting")
+    return visitor.settle()
+
+
+def drag_handle(visitor, plot, setting, x, y):
+    box = visitor.find(f"[data-plot={plot}] .handle[data-x={setting}]").bounding_box()
+    visitor.drag((box["x"] + box["width"] / 2, box["y"] + box["height"] / 2), visitor.pixel(plot, x, y))
+
+
+def test_the_penalty_is_dragged_typed_and_cross_validated(visit):
+    visitor, example = fitted(visit("tab=lasso")), cubic_example()
+    assert (visitor.value("penalty"), visitor.text("spurious")) == ("0.000609", "8")
+    assert visitor.layer("lasso-coefficients", "spurious")[0].size == 8
+    visitor.type("penalty", 0)
+    drag_handle(visitor, "lasso-path", "penalty", 0.01, 0.2)
+    penalty = float(visitor.link()["penalty"])
+    assert penalty == pytest.approx(0.01, rel=0.15)
+    assert visitor.layer("lasso-fit", "lasso")[1] == pytest.approx(example.path.at(penalty).curve, abs=1e-6)
+    fitted(visitor.press("Use the cross-validated λ").press("New draw"))
+    assert {"penalty": "cv", "data_seed": "698"}.items() <= visitor.link().items()
+    assert visitor.layer("lasso-fit", "lasso")[1] == pytest.approx(cubic_example(698).lasso.curve, abs=1e-5)
+
+
+def test_geometry_and_bayes_lead_back_to_the_perceptron(visit):
+    visitor = visit("tab=lasso&part=geometry").press("Disc")
+    drag_handle(visitor, "lasso-constraint", "w1", 0.6, -0.2)
+    center = [float(visitor.value(name)) for name in ("w1", "w2")]
+    assert center == pytest.approx([0.6, -0.2], abs=0.02)
+    expected = constrained_minimum(center, LESSON_MATRIX, 0.25, 2).w
+    assert np.ravel(visitor.layer("lasso-constraint", "solution")) == pytest.approx(expected, abs=1e-6)
+    assert (visitor.press("Reset").value("part"), visitor.text("w2")) == ("geometry", "0")
+
+    visitor.choose("part", "bayes").type("observation", 0.1)
+    assert visitor.text("mode") == "0"
+    mean = Posterior.of_mean(1, 50, 0.1).mean(0.1)
+    assert visitor.layer("lasso-posterior", "current mean")[0] == pytest.approx(mean, rel=1e-6)
+    visitor.press("See it on Explore", role="link")
+    assert (visitor.value("tab"), visitor.value("norm")) == ("explore", "L1")
