@@ -10,6 +10,7 @@ from typing import Any
 from sparsity_core.arguments import choice
 
 from .drawing.declaration import Frame, Plot
+from .methods import METHODS
 from .state import SETTINGS
 
 CSV_FORMAT = 1
@@ -17,6 +18,8 @@ CSV_FORMAT = 1
 
 def _settings(plot: Plot, values: Mapping[str, Any]) -> dict[str, str]:
     texts = {name: SETTINGS[name].write(values[name]) for name in plot.settings if name in SETTINGS}
+    if "norm" in texts and METHODS[texts["norm"]].power is not None:
+        texts.pop("p", None)  # Only Lp uses it.
     return {name: text for name, text in texts.items() if text}
 
 

@@ -15,7 +15,11 @@ def standing(solution: Solution | None) -> str:
     """How far the numbers can be trusted."""
     if solution is None:
         return ""
-    return "Exact as N → ∞" if solution.stable else "Replica-symmetric approximation"
+    if not solution.stable:
+        return "Replica-symmetric approximation"
+    # Stability proves nothing by itself. Convexity does.
+    is_convex = solution.norm in ("none", "convex") and math.isinf(solution.beta)
+    return "Exact as N → ∞" if is_convex else "Replica-symmetric, locally stable"
 
 
 def pinned(pin: Pin | None) -> str:

@@ -4,6 +4,7 @@ import math
 
 import sparsity_core as sc
 from sparsity_core.geometry.problem import LESSON_MATRIX
+from sparsity_core.model import Model
 
 from .methods import core_norm, set_power
 from .state import State
@@ -51,3 +52,28 @@ def explore(state: State) -> str:
         p=set_power(state.norm, state.p),
     )
     return lines + printed(w=f"{minimum}.w")
+
+
+def theory(state: State, model: Model) -> str:
+    lines = solution(state, model.greatest_alpha, field=model.field, beta=model.beta)
+    if state.alpha <= model.greatest_alpha:
+        lines += printed(label_error="solution.label_error", training_error="solution.training_error")
+        lines += "for name, value in solution.order_parameters.items():\n    print(name, value)\n"
+    settings = {
+        "sparsity": state.sparsity,
+        "noise": state.noise,
+        "norm": model.norm.name,
+        "teacher": state.teacher,
+    }
+    return lines + printed(transition=call("sc.transition", **settings))
+
+
+def paper() -> str:
+    """The paper's example, which is the default of every function."""
+    return (
+        HEADER
+        + 'for norm in ("none", "L1", "L0"):\n'
+        + "    curve = sc.learning_curve([0.4, 0.6, 0.8, 1.0], norm=norm)\n"
+        + "    print(norm, curve.generalization_error, curve.n_eff)\n"
+        + printed(transition="sc.transition()")
+    )

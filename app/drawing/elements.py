@@ -1,5 +1,6 @@
 """A plot as a HoloViews overlay, styled for either back end."""
 
+import threading
 from typing import Any, Literal
 
 import holoviews as hv
@@ -10,6 +11,8 @@ from .palette import light
 
 Backend = Literal["bokeh", "matplotlib"]
 
+RENDERING = threading.Lock()
+"""Held while rendering, since HoloViews and matplotlib keep their options in globals."""
 MUTED_WIDTH, MUTED_OPACITY = 0.55, 0.8
 """The share of its width and of its opacity that a muted line keeps."""
 TEXT_SIZE = 13
@@ -65,7 +68,7 @@ def style(layer: Layer, backend: Backend, muted: bool = False) -> dict[str, Any]
             "marker": _MATPLOTLIB_MARKERS[layer.marker],
             "alpha": opacity,
         },
-        "fill": {"facecolor": color, "alpha": opacity, "linewidth": 0},
+        "fill": {"color": color, "alpha": opacity, "linewidth": 0},
         "text": {"color": color, "horizontalalignment": layer.align, "size": TEXT_SIZE * _POINTS_PER_PIXEL},
     }
     return by_kind[layer.kind]

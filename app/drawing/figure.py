@@ -5,11 +5,12 @@ from typing import Any
 
 import holoviews as hv
 import holoviews.plotting.bokeh
+from bokeh.core.properties import validate
 from bokeh.core.serialization import Deserializer, Serializer
 from bokeh.models import BoxZoomTool, HoverTool, Patch, Range1d, Toolbar, WheelZoomTool
 
 from .declaration import Frame, Layer, Plot, words
-from .elements import overlay, style
+from .elements import RENDERING, overlay, style
 
 FONT = "Inter, system-ui, sans-serif"
 
@@ -66,7 +67,8 @@ def _blueprint(plot: Plot) -> Any:
     # HoloViews leaves out a layer without data.
     stand_in = words((1, 1, ""), (2, 1, ""), (1, 2, ""))
     frame = Frame({layer.name: stand_in for layer in plot.layers}, (1, 2), (1, 2))
-    figure = hv.render(overlay(plot, frame, "bokeh"), backend="bokeh")
+    with RENDERING:
+        figure = hv.render(overlay(plot, frame, "bokeh"), backend="bokeh")
     _dress_axes(figure)
     for renderer, layer in zip(figure.renderers, plot.layers, strict=True):
         _dress_renderer(renderer, layer)
@@ -88,4 +90,7 @@ def _blueprint(plot: Plot) -> Any:
 
 
 def new_figure(plot: Plot) -> Any:
-    return Deserializer().deserialize(_blueprint(plot))
+    blueprint = _blueprint(plot)
+    # Bokeh checked these values when the blueprint was made. Checking again is a third of the cost of a copy.
+    with validate(False):
+        return Deserializer().deserialize(blueprint)

@@ -1,7 +1,7 @@
 """Plots as SVG, PDF or PNG, through HoloViews' matplotlib back end."""
 
 import io
-import threading
+import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -13,10 +13,11 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.text import Annotation
 
 from ..wording import SUBSCRIPT
 from .declaration import EMPTY, Frame, Layer, Plot
-from .elements import overlay, style
+from .elements import RENDERING, overlay, style
 from .palette import light
 
 _PANEL_INCHES = (4.6, 3.2)
@@ -29,8 +30,6 @@ _SETTINGS: Any = {
     "pdf.fonttype": 42,
     "svg.hashsalt": "sparsity-lab",
 }
-_LOCK = threading.Lock()
-"""Matplotlib's settings are global."""
 
 
 def _typeset(text: str) -> str:
@@ -70,6 +69,7 @@ def _draw(axes: Any, plot: Plot, frame: Frame) -> list[Layer]:
             axis.set_ticks(*zip(*declared.ticks, strict=True))
     axes.set_aspect("equal" if plot.equal_aspect else "auto")
     axes.set_axisbelow(True)
+    axes.grid(True)
     axes.set_title("")
     axes.set_title(_typeset("\n".join(filter(None, [plot.title, frame.caption]))), loc="left", fontsize=9.5)
     for label in axes.texts:
@@ -84,8 +84,8 @@ def picture(panels: Sequence[tuple[Plot, Frame]], file_format: str, footnote: st
     """The panels two to a row, over one legend and a footnote."""
     columns = min(len(panels), 2)
     rows = -(-len(panels) // columns)
-    with _LOCK, mpl.rc_context(_SETTINGS):
-        size = (_PANEL_INCHES[0] * columns + 0.6, _PANEL_INCHES[1] * rows + 0.8)
+    with RENDERING, mpl.rc_context(_SETTINGS):
+        size = (_PANEL_INCHES[0] * columns + 0.6, _PANEL_INCHES[1] * rows + 0.2)
         figure = Figure(figsize=size, layout="constrained")
         FigureCanvasAgg(figure)
         swatches = {}
@@ -94,15 +94,19 @@ def picture(panels: Sequence[tuple[Plot, Frame]], file_format: str, footnote: st
                 if layer.label:
                     swatches[layer.label] = _swatch(layer, layer.name in frame.muted)
         figure.set_size_inches(size)
+        # Both hang below the figure, and the tight bounding box takes them in.
+        above: Any = figure.bbox
         if swatches:
-            figure.legend(
-                handles=list(swatches.values()),
-                loc="outside lower center",
-                ncols=3 * columns,
-                frameon=False,
-                handlelength=3,
+            count = len(swatches) if len(swatches) <= 4 * columns else 3 * columns
+            place: Any = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "ncols": count}
+            above = figure.legend(handles=list(swatches.values()), frameon=False, handlelength=3, **place)
+        if footnote:
+            lines = textwrap.fill(_typeset(footnote), 90 * columns)
+            figure.add_artist(
+                Annotation(
+                    lines, (0.5, 0), xycoords=above, ha="center", va="top", size=7, color=light("soft")
+                )
             )
-        figure.text(0.5, 0, _typeset(footnote), ha="center", va="top", size=7, color=light("soft"), wrap=True)
         output = io.BytesIO()
         figure.savefig(output, format=file_format, dpi=300, bbox_inches="tight", facecolor="white")
     return output.getvalue()

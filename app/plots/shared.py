@@ -22,6 +22,9 @@ BEYOND = (
     Layer("capacity", "text", "soft", align="right"),
 )
 
+_ROOM = 1.18
+"""How far the α axis must reach past the capacity for the shade to hold its label."""
+
 ALPHA_AXIS = Axis("examples per input α")
 ALPHA_HANDLE = Handle("Examples per input", "alpha", symbol="α")
 
@@ -45,7 +48,7 @@ def alpha_range(alpha: float, sparsity: float, capacity: float) -> Span:
     """The focus, widened to take in α, and the capacity too if that is not far off."""
     end = max(alpha_focus(sparsity), round_up(1.02 * alpha))
     if capacity < 2.5 * end:
-        end = max(end, round_up(1.1 * capacity))
+        end = max(end, round_up(_ROOM * capacity))
     return 0, min(end, 1.02 * ALPHA.high)
 
 
@@ -61,7 +64,7 @@ def beyond_capacity(capacity: float, x_range: Span, y_range: Span, height: float
     """The data of `BEYOND`, labelled at the given height."""
     if capacity >= ALPHA.high:
         return {}
-    label = [(x_range[1], height, "beyond capacity ")] if capacity < x_range[1] else []
+    label = [(x_range[1], height, "beyond \ncapacity ")] if _ROOM * capacity <= x_range[1] else []
     return {"beyond capacity": box(capacity, 2 * ALPHA.high, *y_range), "capacity": words(*label)}
 
 

@@ -7,11 +7,12 @@ from .experiment import ExperimentSettings
 from .lasso import LassoSettings
 from .model import ModelSettings
 from .settings import Choice, Count, Setting
+from .theory import TheorySettings
 
 TAB_LABELS = {name: name.capitalize() for name in ("explore", "theory", "experiment", "lasso", "paper")}
 
 
-class State(ModelSettings, ExperimentSettings, LassoSettings):
+class State(ModelSettings, TheorySettings, ExperimentSettings, LassoSettings):
     tab = Choice("explore", "Tab", TAB_LABELS, "The tab in view.")
     tour = Count(
         0, "Tour step", "", (0, len(table("tour")["step"])), "The step of the guided tour, or 0 for none."

@@ -42,6 +42,11 @@ export function bindNavigation(page) {
     Object.values(page.cards).forEach(card => card.unzoom())
     page.request({open: query})
   }
+  // A plain anchor would add to the history, and so count as opening a link.
+  on("a[data-scroll]", "click", (anchor, event) => {
+    event.preventDefault()
+    document.querySelector(anchor.hash).scrollIntoView()
+  })
   window.addEventListener("popstate", () => open(location.search))
   document.addEventListener("click", event => {
     const anchor = event.target.closest("a[data-link]")

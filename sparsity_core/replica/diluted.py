@@ -18,7 +18,7 @@ def _cost(equations: Equations, state: State) -> Array:
     return np.asarray(state.raw_cost / state.length**equations.shrinkage.p)
 
 
-def _saddles(equations: Equations, state: State, alphas: Array) -> Saddles:
+def saddles_of(equations: Equations, state: State, alphas: Array) -> Saddles:
     shrinkage, load = equations.shrinkage, state.load
     stiffness = state.length ** (2 - shrinkage.p) / shrinkage.weight(state.threshold)
     field_noise = stiffness / state.length
@@ -65,22 +65,22 @@ def solve(equations: Equations, alphas: Array) -> Saddles:
     # The middle branch of a fold is a maximum of the cost, and never wins.
     rising = trace.alpha[segments + 1] > trace.alpha[segments]
     which, segments = which[rising], segments[rising]
-    candidates = _saddles(equations, trace.polished(alphas[which], segments), alphas[which])
+    candidates = saddles_of(equations, trace.polished(alphas[which], segments), alphas[which])
     order = np.lexsort((candidates.cost, which))
     return candidates.taken(order[np.unique(which[order], return_index=True)[1]])
 
 
 @lru_cache(maxsize=64)
-def _exact_fold(equations: Equations) -> Trace:
+def exact_fold(equations: Equations) -> Trace:
     return traced(equations).with_turning_points()
 
 
 def branches(equations: Equations, alpha: float) -> Saddles:
     """Every saddle point at one α, in order along the curve."""
-    trace = _exact_fold(equations)
+    trace = exact_fold(equations)
     _, segments = trace.crossings(np.array([alpha]))
     alphas = np.full(segments.size, alpha)
-    return _saddles(equations, trace.polished(alphas, segments), alphas)
+    return saddles_of(equations, trace.polished(alphas, segments), alphas)
 
 
 class Jump(NamedTuple):
@@ -95,7 +95,7 @@ def _outer_branches(equations: Equations, trace: Trace, alphas: Array) -> Saddle
     before = np.searchsorted(trace.alpha[: top + 1], alphas) - 1
     after = bottom + np.maximum(np.searchsorted(trace.alpha[bottom:], alphas) - 1, 0)
     both = np.tile(alphas, 2)
-    return _saddles(equations, trace.polished(both, np.concatenate([before, after])), both)
+    return saddles_of(equations, trace.polished(both, np.concatenate([before, after])), both)
 
 
 def _fold_span(trace: Trace) -> tuple[Array, Array]:
@@ -116,7 +116,7 @@ def jump(equations: Equations) -> Jump | None:
     low, high = _fold_span(trace)
     if high - low < 1e-7 * high:
         # The costs differ by no more than rounding. A fold this small is a cubic, with the jump at its middle.
-        trace = _exact_fold(equations)
+        trace = exact_fold(equations)
         alpha = np.mean(_fold_span(trace), axis=0)
     else:
         alpha = find_roots(advantage, low, high, goal=1e-14)

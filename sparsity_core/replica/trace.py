@@ -104,7 +104,8 @@ class Trace:
                 scale = _NUDGE / (f_x * g_y - f_y * g_x)
                 unsettled = ~(np.maximum(abs(f), abs(g)) < 1e-10)
                 moved_x = np.clip(x - scale * (f * g_y - g * f_y), low[pending], high[pending])
-                moved_y = y - scale * (g * f_x - f * g_x)
+                # From the step actually taken, so that a clipped one still lands on the curve.
+                moved_y = y - (f * _NUDGE + f_x * (moved_x - x)) / f_y
             # A settled point takes its last step too, for free, unless a singular Jacobian makes that large.
             moving = unsettled | (np.hypot(moved_x - x, moved_y - y) < 1e-6)
             progress[pending[moving]], offset[pending[moving]] = moved_x[moving], moved_y[moving]

@@ -144,6 +144,13 @@ def test_the_jump_closes_as_a_square_root():
     assert height(end - 1e-4) / height(end - 1e-6) == pytest.approx(10, rel=0.02)
 
 
+def test_vanishing_folds_still_have_their_transition():
+    sparsities = [0.061647609277966475, *(0.061655 - np.geomspace(1e-7, 1e-4, 40))]
+    assert [sc.transition(sparsity).alpha for sparsity in sparsities] == pytest.approx(
+        [0.9457] * 41, abs=1e-3
+    )
+
+
 @pytest.mark.parametrize(
     "settings", [{"sparsity": 0.1}, {"norm": "L1"}, {"norm": "none"}, {"teacher": "gaussian"}]
 )

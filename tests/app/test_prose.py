@@ -1,0 +1,131 @@
+"""Every number that the tour, the exercises and the Paper tab quote."""
+
+import math
+import re
+from pathlib import Path
+
+import pytest
+from scipy.optimize import bisect, brentq
+
+import sparsity_core as sc
+from app.resources import table
+from app.state import State, link
+from app.tabs.paper import finding
+from app.tour import STEPS, with_step_settings
+from sparsity_core import claims, profiles
+from sparsity_core.geometry.problem import LESSON_CENTER, LESSON_MATRIX
+
+TEACHING = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")
+NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?%?")
+
+
+def opened(query):
+    state = State()
+    assert link.apply(state, with_step_settings(link.parse(query))) == []
+    return state
+
+
+def solution(state, **changes):
+    settings = {name: getattr(state, name) for name in ("alpha", "sparsity", "noise", "norm", "teacher")}
+    return sc.solve(**{**settings, **changes})
+
+
+def error(state, **changes):
+    return solution(state, **changes).generalization_error
+
+
+def assert_quotes(text, values):
+    """The text's numbers are these values, in order, each rounded to the digits shown."""
+    quoted = NUMBER.findall(text)
+    assert len(quoted) == len(values), quoted
+    for number, value in zip(quoted, values, strict=True):
+        digits = len(number.rstrip("%").partition(".")[2])
+        assert number == (f"{value:.{digits}%}" if number.endswith("%") else f"{value:.{digits}f}")
+
+
+# From the state at the question and at the answer, the numbers that a step quotes.
+TOUR = [
+    lambda asked, shown: [
+        asked.sparsity,
+        shown.threshold,
+        *solution(shown).precision_recall(shown.threshold)[::-1],
+    ],
+    lambda asked, shown: [1 - solution(shown).n_eff],
+    lambda asked, shown: [
+        asked.sparsity,
+        solution(asked).n_eff,
+        solution(shown).n_eff,
+        solution(shown, alpha=100).n_eff,
+    ],
+    lambda asked, shown: [
+        *(asked.alpha, error(asked), shown.alpha, error(shown)),
+        *(solution(state).precision_recall(state.threshold)[0] for state in (asked, shown)),
+        sc.transition().alpha,
+    ],
+    lambda asked, shown: [
+        asked.noise,
+        error(asked),
+        error(shown),
+        solution(shown).n_eff,
+        sc.capacity(noise=shown.noise),
+    ],
+    lambda asked, shown: [asked.alpha, solution(shown).n_eff, solution(shown, norm="L1").n_eff, error(shown)],
+    lambda asked, shown: [error(asked), error(shown)],
+    lambda asked, shown: [asked.size],
+]
+
+
+@pytest.mark.parametrize("number", range(1, len(STEPS) + 1))
+def test_the_tour(number):
+    step, states = STEPS[number - 1], (opened(f"tour={number}"), opened(f"tour={number}&answer=shown"))
+    assert_quotes(f"{step.question} {step.look}", TOUR[number - 1](*states))
+
+
+def test_the_answers_to_the_exercises():
+    def needed(norm):
+        return bisect(lambda alpha: sc.solve(alpha, norm=norm).generalization_error - 0.1, 0.5, 10, xtol=1e-4)
+
+    def second_weight(radius):
+        return sc.geometry.constrained_minimum(LESSON_CENTER, LESSON_MATRIX, radius).w[1] - 1e-12
+
+    answers = re.findall(r"^\d\. (.*)", TEACHING.partition("## Answers")[2], re.MULTILINE)
+    field_errors = [sc.solve(0.8, field=field).generalization_error for field in (0, 30, math.inf)]
+    expected = [
+        [needed("none"), needed("L1"), needed("L0")],
+        [sc.solve(0.8).precision_recall(0)[1]],
+        [sc.capacity(0.05, 0.1), brentq(lambda n: sc.capacity(n, 0.2) - sc.capacity(0.05, 0.1), 0.05, 1)],
+        [claims.first_order()["end"], 0.1],
+        [bisect(second_weight, 0.1, 0.6), 0, (LESSON_MATRIX @ LESSON_CENTER)[0], -LESSON_MATRIX[1, 0]],
+        [*field_errors[:2], 30, field_errors[2]],
+    ]
+    for answer, values in zip(answers, expected, strict=True):
+        assert_quotes(answer, values)
+    assert sc.transition(0.1) is None
+
+
+PAPER_LINKS = [entry["link"] for kind in ("figure", "claim") for entry in table("paper")[kind]]
+
+
+@pytest.mark.parametrize("query", sorted({*re.findall(r"/app\?([^)]*)\)", TEACHING), *PAPER_LINKS}))
+def test_links_open_without_a_notice(query):
+    state = opened(query)
+    if state.norm == "none" and state.threshold != 2 and not state.tour:
+        assert state.threshold == pytest.approx(profiles.valley(solution(state)), abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("key", "known"),
+    [
+        ("overshoot", ["0.4452", "0.0770", "0.80"]),
+        ("minima", ["1.578"]),
+        ("crossing", ["0.7102"]),
+        ("best_threshold", ["0.9873", "0.9948", "0.991", "0.996"]),
+        ("first_order", ["0.78495", "0.79169", "0.173", "0.094", "0.78895", "0.062"]),
+        ("large_alpha", ["0.0500", "0.090"]),
+        ("memorization", ["2.000", "0.73"]),
+        ("finite_field", ["0.209", "0.219"]),
+        ("convex", ["0.208", "0.321"]),
+    ],
+)
+def test_the_claims_come_out_as_an_independent_solver_found(key, known):
+    assert set(known) <= set(NUMBER.findall(finding(key)))

@@ -1,0 +1,195 @@
+"""The tabs that show the replica theory, driven as the page drives them."""
+
+import asyncio
+import base64
+import csv
+import io
+import itertools
+import math
+import re
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+import sparsity_core as sc
+from app import downloads
+from app.drawing.palette import PALETTE, light
+from app.methods import METHODS
+from app.state import SETTINGS
+from app.tabs import TABS
+from tests.app.visitor import Visit
+
+VIEWS = ["tab=explore", *(f"tab=theory&topic={topic}" for topic in ("curves", "coupling", "fold"))]
+
+
+def assert_sound(visit):
+    """No notice, no NaN in a text, and every plot either shows something or says why not."""
+    assert visit.replies[-1]["notices"] == []
+    assert not re.search(r"\b(nan|inf)\b", " ".join(visit.texts.values()), re.IGNORECASE)
+    for plot in visit.session.tab.visible_plots():
+        shown = visit.plots[plot.name]
+        (left, right), (bottom, top) = shown["x"], shown["y"]
+        assert left < right
+        assert bottom < top
+        lines = [
+            visit.layer(plot.name, layer.name)
+            for layer in plot.layers
+            if layer.kind == "line" and layer.label
+        ]
+        x, y = (np.concatenate([line[axis] for line in lines]) for axis in "xy")
+        in_sight = (x >= left) & (x <= right) & (y >= bottom) & (y <= top)
+        assert in_sight.sum() > 1 or shown["note"], (plot.name, visit.replies[-1]["link"])
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_the_ends_of_the_sliders(view):
+    visit = Visit(view)
+    norms = itertools.cycle(METHODS)
+    for sparsity, noise, teacher in itertools.product((0.001, 1), (0, 0.001, "inf"), ("ternary", "gaussian")):
+        for alpha in (0.001, 2, 100):
+            visit.set(alpha=alpha, sparsity=sparsity, noise=noise, teacher=teacher, norm=next(norms))
+            assert_sound(visit)
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_random_slider_moves(view):
+    visit, rng = Visit(view), np.random.default_rng(0)
+    names = sorted(
+        {name for plot in visit.session.tab.visible_plots() for name in plot.settings} - {"pin", "view"}
+    )
+    for step in range(40):
+        setting = SETTINGS[rng.choice(names)]
+        choices = list(getattr(setting, "options", None) or setting.stops)
+        visit.set(**{setting.name: choices[rng.choice([0, -1, rng.integers(len(choices))])]})
+        if step % 7 == 0:
+            visit.request({"action": "pin"})
+        assert_sound(visit)
+
+
+def test_a_move_of_alpha_sends_no_learning_curve():
+    visit = Visit()
+    before = {name: visit.layer("error", name)["y"] for name in ("L0", "L1", "none", "Bayes limit")}
+    assert set(visit.set(alpha=0.9)["plots"]) <= {"density"}
+    assert all(visit.layer("error", name)["y"] is values for name, values in before.items())
+
+
+def test_a_repeated_request_is_answered_in_full_but_not_performed_again():
+    visit = Visit()
+    request = {"id": 7, "steps": [{"action": "pin"}]}
+    visit.session.respond(request)
+    visit.session.respond(request)
+    assert visit.state.pin is not None
+    assert len(visit.replies[-1]["plots"]) == 4
+
+
+def test_a_failure_still_answers_the_request(monkeypatch):
+    visit = Visit()
+    monkeypatch.setattr(TABS["explore"], "texts", lambda self: 1 / 0)
+    assert "went wrong" in visit.set(alpha=1)["notices"][0]
+
+
+def test_expert_controls_select_the_method_they_act_on_and_say_when_they_cannot():
+    visit = Visit("tab=theory")
+    assert visit.set(p=0.3)["values"]["norm"] == "Lp"
+    visit.set(beta=2)
+    assert "no effect" in visit.texts["theory/sentence"]
+    assert visit.set(field=3)["values"]["norm"] == "L1"
+    expected = sc.solve(0.8, field=3, beta=2)
+    assert visit.layer("errors", "current")["y"] == pytest.approx([expected.generalization_error])
+    assert f"{expected.order_parameters['q_hat']:#.4g}" in visit.texts["theory/values"]
+
+
+def test_the_fold_shows_every_branch_and_the_transition():
+    visit = Visit("tab=theory&topic=fold&alpha=0.787")
+    jump = sc.transition()
+    assert visit.layer("branches", "current")["y"] == pytest.approx(
+        [b.generalization_error for b in sc.branches(0.787)]
+    )
+    assert visit.layer("branches", "transition")["y"] == pytest.approx([jump.error_before, jump.error_after])
+    assert np.nanmin(visit.layer("costs", "discarded")["y"]) == pytest.approx(0, abs=1e-4)
+    assert np.nanmax(visit.layer("costs", "L0")["y"]) == pytest.approx(0, abs=1e-4)
+
+
+def test_a_map_reports_progress_and_an_outdated_one_is_never_shown():
+    async def watch():
+        visit = Visit("tab=theory&topic=maps&sparsity=0.011&noise=0.0201")
+        await asyncio.sleep(0.3)
+        visit.set(sparsity=0.0501)
+        notes = set()
+        async with asyncio.timeout(120):
+            while note := visit.plots["noise-map"]["note"] or visit.plots["sparsity-map"]["note"]:
+                notes.add(note)
+                await asyncio.sleep(0.05)
+                visit.request()
+        return visit, notes
+
+    visit, notes = asyncio.run(watch())
+    assert all(note.startswith("Solving…") for note in notes)
+    assert visit.layer("noise-map", "first-order line")["x"][0] == pytest.approx(sc.transition(0.0501).alpha)
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "",
+        "norm=Lp&p=0.3&teacher=gaussian&noise=inf",
+        "noise=1&alpha=5",
+        "tab=theory&norm=L1&field=3&beta=2&noise=0.1",
+    ],
+)
+def test_the_python_snippet_prints_the_numbers_in_view(query, capsys):
+    visit = Visit(query)
+    exec(visit.request({"action": "snippet"})["snippet"], {})
+    printed = dict(line.split(" ", 1) for line in capsys.readouterr().out.splitlines())
+    shown = " ".join(visit.texts.values())
+    names = set(printed) & {
+        "generalization_error",
+        "n_eff",
+        "precision",
+        "recall",
+        "training_error",
+        "label_error",
+    }
+    assert names or visit.state.alpha > float(printed["capacity"])
+    assert all(f"{float(printed[name]):#.3g}" in shown for name in names)
+
+
+def file_of(visit, plot, file_format):
+    return base64.b64decode(downloads.download(plot, visit.session._values(), file_format)["content"])
+
+
+def test_the_csv_holds_the_plotted_numbers_and_their_parameters():
+    visit = Visit("sparsity=0.04&noise=0.01")
+    density, _, error, _ = visit.session.tab.plots
+
+    def rows(plot, series):
+        table = csv.DictReader(io.StringIO(file_of(visit, plot, "csv").decode("utf-8-sig")))
+        return [row for row in table if row["series"] == series]
+
+    curve = rows(error, "L0")
+    assert {(row["sparsity"], row["noise"], row["format"]) for row in curve} == {("0.04", "0.01", "1")}
+    assert {row["piece"] for row in curve} == {"0", "1"}
+    expected = sc.learning_curve([float(row["x"]) for row in curve], 0.04, 0.01, "L0").generalization_error
+    assert [float(row["y"]) for row in curve] == pytest.approx(expected, rel=1e-9)
+    solution = sc.solve(0.8, 0.04, 0.01, "L0")
+    for series, part in (("L0", "all"), ("relevant", "relevant")):
+        points = rows(density, series)
+        assert [float(row["y"]) for row in points] == pytest.approx(
+            solution.density([float(r["x"]) for r in points], part)
+        )
+    assert math.isclose(float(rows(density, "mass at zero")[0]["y"]), 1 - solution.n_eff)
+
+
+@pytest.mark.parametrize("query", [*VIEWS, "noise=1&alpha=5"])
+def test_every_plot_has_a_picture(query):
+    visit = Visit(query)
+    for plot in visit.session.tab.visible_plots():
+        picture = file_of(visit, plot, "svg")
+        assert ElementTree.fromstring(picture).tag.endswith("svg")
+        assert plot.x.label.encode() in picture
+        drawn = [
+            layer for layer in plot.layers if len(visit.layer(plot.name, layer.name)["x"]) and layer.opacity
+        ]
+        used = set(re.findall(r"#[0-9a-f]{6}\b", picture.decode()))
+        assert {light(layer.color) for layer in drawn} <= used <= {"#000000", *map(light, PALETTE)}

@@ -1,0 +1,118 @@
+"""What ties the tabs together: the tour, Play and Pin, sharing, and a connection that drops."""
+
+import re
+
+import numpy as np
+import pytest
+
+import sparsity_core as sc
+from tests.browser import harness
+
+
+def test_the_tour_runs_by_keyboard_and_each_step_has_a_link(visit):
+    page = visit().press("Tour", "link")
+    page.page.keyboard.press("ArrowDown")
+    assert "no cut works" in page.settle().find(".tour").inner_text()
+    assert page.value("threshold") == "1"
+    for key in ("ArrowRight", "PageDown", "ArrowRight", "ArrowLeft"):
+        page.page.keyboard.press(key)
+        page.settle()
+    assert (page.link()["tour"], page.value("tab")) == ("3", "theory")
+    assert visit("tour=3").link() == page.link()
+    page.page.go_back()
+    assert "L0 jumps" in page.settle().find(".tour").inner_text()
+    assert "tour" not in page.press("End the tour").link()
+
+
+def test_play_sweeps_and_stops_at_once(visit):
+    page = visit("alpha=0.3")
+    page.find("[data-play]").click()
+    page.page.wait_for_function("Number(sparsityLab.values.alpha) > 0.5")
+    stopped = page.page.evaluate("document.querySelector('[data-play]').click(), sparsityLab.values.alpha")
+    page.page.wait_for_timeout(300)
+    assert page.settle().layer("error", "current")[0] == pytest.approx([float(stopped)])
+
+
+def test_a_pin_keeps_its_curves_and_travels_in_the_link(visit):
+    page = visit("alpha=0.6")
+    pinned = page.layer("selection", "L0")
+    page.press("Pin").type("alpha", 1).link()
+    copy = visit(page.page.url.partition("?")[2])
+    assert np.array_equal(copy.layer("selection", "pinned"), pinned)
+    assert copy.press("Pin").layer("selection", "pinned")[0].size == 0
+
+
+def test_copying_and_downloading(visit):
+    page = visit("alpha=0.6", permissions=["clipboard-read", "clipboard-write"])
+    copied = {}
+    for name in ("Copy link", "Copy as Python"):
+        page.page.get_by_text("Share").click()
+        page.press(name).page.get_by_text("copied").wait_for()
+        copied[name] = page.page.evaluate("navigator.clipboard.readText()")
+        page.page.keyboard.press("Escape")
+    assert "alpha=0.6&sparsity=0.05" in copied["Copy link"]
+    assert "sc.solve(alpha=0.6," in copied["Copy as Python"]
+    for name, content in (
+        ("Data as CSV", b"series,piece"),
+        ("Picture as SVG", b"<svg"),
+        ("Picture as PNG", b"PNG"),
+    ):
+        page.find("[data-plot=error] summary").click()
+        with page.page.expect_download() as download:
+            page.press(name)
+        assert content in download.value.path().read_bytes()[:400]
+
+
+def test_a_click_on_a_phase_map_sets_the_sliders(visit):
+    page = visit("tab=theory&topic=maps")
+    page.page.wait_for_function("!document.querySelector('.theory .note:not([hidden])')")
+    assert page.settle().layer("sparsity-map", "end point")[1] == pytest.approx([0.062], abs=1e-3)
+    page.page.mouse.click(*page.pixel("noise-map", 2, 0.1))
+    assert [float(page.settle().value(name)) for name in ("alpha", "noise")] == pytest.approx(
+        [2, 0.1], rel=0.04
+    )
+    assert "L1 wins" in page.text("sentence")
+
+
+def test_the_equations_are_typeset_with_live_values(visit):
+    page = visit().press("Theory", "tab")
+    page.find(".equations [data-tex] svg").first.wait_for()
+    assert page.page.locator("[data-mml-node=merror]").count() == 0
+    assert f"{sc.solve(0.8, norm='L0').order_parameters['K']:#.4g}" in page.text("values")
+
+
+def test_the_paper_draws_its_figures_and_links_to_them(visit):
+    page = visit("tab=paper")
+    assert page.layer("figure-1", "minimum")[0][-1] == pytest.approx(0.9873, abs=1e-4)
+    assert "0.78895" in page.text("first_order")
+    page.find("#figure-6 a").click()
+    assert (page.settle().value("tab"), page.value("noise")) == ("theory", "inf")
+    assert page.layer("kept", "counting bound")[0].size > 0
+
+
+@pytest.mark.parametrize("tab", ["explore", "theory", "experiment", "lasso"])
+def test_every_control_has_an_accessible_name(visit, tab):
+    controls = re.findall(
+        r"- (?:slider|textbox|radio|checkbox|button|link)\b(.*)",
+        visit(f"tab={tab}").page.locator("body").aria_snapshot(),
+    )
+    assert len(controls) > 10
+    assert all(control.startswith(' "') for control in controls)
+
+
+def test_a_lost_reply_does_not_stall_the_page(visit):
+    page = visit()
+    page.page.evaluate("() => { sparsityLab.receive = () => delete sparsityLab.receive }")
+    assert page.type("alpha", 0.5).text("error") == f"{sc.solve(0.5, norm='L0').generalization_error:#.3g}"
+
+
+def test_a_dropped_connection_comes_back_with_its_state(browser):
+    with harness.Server() as first:
+        page = harness.Visitor(browser, first.url).open("norm=L1").type("alpha", 1.3)
+    page.find("#offline").wait_for()
+    page.slider("noise").press("ArrowRight")
+    with harness.Server(port=first.port):
+        page.page.locator("#offline").wait_for(state="hidden")
+        expected = sc.solve(1.3, noise=0.001).generalization_error
+        assert page.settle().layer("error", "current")[1] == pytest.approx([expected])
+    page.context.close()
