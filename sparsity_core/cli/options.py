@@ -52,12 +52,14 @@ def add_teacher_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--teacher", default="ternary", help=f"{' or '.join(SHAPES)} (default ternary)")
 
 
-def add_alphas_option(parser: argparse.ArgumentParser, default: str | list[float]) -> None:
+def add_alphas_option(
+    parser: argparse.ArgumentParser, default: str | list[float], described: str = "%(default)s"
+) -> None:
     parser.add_argument(
         "--alphas",
         type=_alphas,
         default=default,
-        help="examples per input: a list such as 0.4,0.8 or a range start:stop:count (default %(default)s)",
+        help=f"examples per input: a list such as 0.4,0.8 or a range start:stop:count (default {described})",
     )
 
 
