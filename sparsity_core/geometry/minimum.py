@@ -119,9 +119,20 @@ class Search:
         if not candidates:
             raise ConvergenceError("found no minimum on the boundary: the matrix is singular to rounding")
         x, y = candidates[0] if len(candidates) == 1 else min(candidates, key=self.problem.loss)
+        if self.p > 1 and (tip := self._balanced_tip(x, y, radius)):
+            return tip
         # The two sides of a thin arm tie in loss to rounding. This tells exactly which sign is better.
         x = math.copysign(x, self._pull(0, y)[0] or x)
         return x, math.copysign(y, self._pull(x, 0)[1] or y)
+
+    def _balanced_tip(self, x: float, y: float, radius: float) -> Point | None:
+        """The point on an axis that (x, y) rounds to, if the pull there has no part across that axis."""
+        if min(abs(x), abs(y)) > _ROUNDING * radius:
+            return None
+        along = int(abs(y) > abs(x))
+        tip = (0.0, math.copysign(radius, y)) if along else (math.copysign(radius, x), 0.0)
+        rounding = _ROUNDING * abs(self.mixed) * (abs(self.center[along]) + radius)
+        return tip if abs(self._pull(*tip)[1 - along]) <= rounding else None
 
     def _pull(self, x: float, y: float) -> Point:
         """The negative gradient, up to a positive factor."""

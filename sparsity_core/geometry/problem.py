@@ -84,7 +84,8 @@ class Problem:
             return not self.center.all()
         if not self.center.all():
             return bool(np.abs(self.center).max() <= radius)
-        return radius > 0 and self.log_center_norm <= math.log(radius)
+        # A center on the boundary, such as (0.6, 0.1) at radius 0.7, can round to either side of it.
+        return radius > 0 and self.log_center_norm <= math.log(radius) + 1e-15
 
     def loss(self, w: Array | Point) -> float:
         return math.hypot(*(self.whitening @ (w - self.center)).tolist()) ** 2

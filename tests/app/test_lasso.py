@@ -53,6 +53,8 @@ class Page:
         ("part=geometry&radius=0", "Every penalty from 0.840 up"),
         ("part=geometry&radius=0&power=2", "No finite penalty"),
         ("part=geometry&radius=1", "Every radius from 0.700 up"),
+        ("part=geometry&w1=0.6&w2=-0.1&radius=0.7", "already in the set"),
+        ("part=geometry&power=2&w1=0.2&w2=0.5&radius=0.1&elongation=0.5", "only by coincidence"),
         ("part=geometry&w1=0&w2=0", "Every penalty and every radius"),
         ("part=geometry&power=1.5&tilt=100&elongation=0.95", "neither weight is zero"),
         ("part=geometry&power=0", "Only the axes"),

@@ -42,7 +42,7 @@ def test_geometry_and_bayes_lead_back_to_the_perceptron(visit):
 
     visitor.choose("part", "bayes").type("observation", 0.1)
     assert visitor.text("mode") == "0"
-    mean = Posterior.of_mean(1, 50, 0.1).mean(0.1)
+    mean = Posterior.of_mean(1, 50, 0.1).mean([0.1])
     assert visitor.layer("lasso-posterior", "current mean")[0] == pytest.approx(mean, rel=1e-6)
     visitor.press("See it on Explore", role="link")
     assert (visitor.value("tab"), visitor.value("norm")) == ("explore", "L1")
