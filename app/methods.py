@@ -16,17 +16,18 @@ class Method:
     dash: tuple[int, ...]
     power: float | None
     """The p of the constraint set that pictures it. None stands for the visitor's own p."""
+    gist: str
     always_shown: bool = False
 
 
 METHODS = {
     method.key: method
     for method in (
-        Method("none", "No dilution", (2, 4), power=2, always_shown=True),
-        Method("L1", "L1", (9, 4), power=1, always_shown=True),
-        Method("L0", "L0", (), power=0, always_shown=True),
-        Method("convex", "Convex L1", (10, 3, 2, 3), power=1),
-        Method("Lp", "Lp", (14, 3, 2, 3, 2, 3), power=None),
+        Method("none", "No dilution", (2, 4), power=2, gist="Any couplings that fit the examples will do.", always_shown=True),
+        Method("L1", "L1", (9, 4), power=1, gist="Fit the examples with the least total size of couplings.", always_shown=True),
+        Method("L0", "L0", (), power=0, gist="Fit the examples with the fewest non-zero couplings.", always_shown=True),
+        Method("convex", "Convex L1", (10, 3, 2, 3), power=1, gist="L1 as a linear program, which is easy to solve."),
+        Method("Lp", "Lp", (14, 3, 2, 3, 2, 3), power=None, gist="Between L0 and L1. Set p on the Theory tab."),
     )
 }
 

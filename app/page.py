@@ -8,6 +8,7 @@ import jinja2
 
 from .drawing.declaration import Plot
 from .drawing.palette import PALETTE
+from .methods import METHODS
 from .resources import ASSETS
 from .state import SETTINGS
 from .state.settings import write_number
@@ -59,6 +60,7 @@ def templates() -> jinja2.Environment:
     environment.globals |= {
         "product": TITLE,
         "settings": SETTINGS,
+        "methods": METHODS,
         "tabs": TABS,
         "steps": STEPS,
         "palette": PALETTE,

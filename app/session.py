@@ -128,7 +128,7 @@ class Session:
         state = self.state
         match step["action"]:
             case "reset":
-                link.reset(state, keep={"theme", "tab", "part"})
+                link.reset(state, keep={"theme", "tab", "topic", "part"})
             case "pin":
                 state.pin = None if state.pin else Pin(*(getattr(state, name) for name in Pin._fields))
             case "snippet":

@@ -65,7 +65,7 @@ def theory(state: State, model: Model) -> str:
         "norm": model.norm.name,
         "teacher": state.teacher,
     }
-    return lines + printed(transition=call("sc.transition", **settings))
+    return lines + printed(transition=call("sc.transition", **settings, field=model.field, beta=model.beta))
 
 
 def paper() -> str:

@@ -68,7 +68,8 @@ def style(layer: Layer, backend: Backend, muted: bool = False) -> dict[str, Any]
             "marker": _MATPLOTLIB_MARKERS[layer.marker],
             "alpha": opacity,
         },
-        "fill": {"color": color, "alpha": opacity, "linewidth": 0},
+        # Both, since HoloViews may fill in either with a default of its own.
+        "fill": {"color": color, "facecolor": color, "alpha": opacity, "linewidth": 0},
         "text": {"color": color, "horizontalalignment": layer.align, "size": TEXT_SIZE * _POINTS_PER_PIXEL},
     }
     return by_kind[layer.kind]

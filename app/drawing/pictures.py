@@ -39,7 +39,7 @@ def _typeset(text: str) -> str:
 def _swatch(layer: Layer, muted: bool) -> Any:
     look, label = style(layer, "matplotlib", muted), _typeset(layer.label)
     if layer.kind == "fill":
-        return Patch(label=label, **look)
+        return Patch(label=label, facecolor=look["facecolor"], alpha=look["alpha"])
     if layer.kind == "line":
         return Line2D([], [], label=label, **look)
     return Line2D(
@@ -92,7 +92,7 @@ def picture(panels: Sequence[tuple[Plot, Frame]], file_format: str, footnote: st
         for index, (plot, frame) in enumerate(panels, start=1):
             for layer in _draw(figure.add_subplot(rows, columns, index), plot, frame):
                 if layer.label:
-                    swatches[layer.label] = _swatch(layer, layer.name in frame.muted)
+                    swatches[layer.label, layer.color] = _swatch(layer, layer.name in frame.muted)
         figure.set_size_inches(size)
         # Both hang below the figure, and the tight bounding box takes them in.
         above: Any = figure.bbox

@@ -23,7 +23,7 @@ from .shared import (
     others,
 )
 
-ERROR_AXIS = Axis("error on new examples ε")
+ERROR_AXIS = Axis("error ε")
 ERROR_RANGE = (-0.01, 0.56)
 KNOWN_SUPPORT = Layer("known support", "line", "soft", "Known support", width=1.5)
 BAYES = Layer("Bayes limit", "line", "ink", "Bayes limit", width=1.5, dash=(5, 3))
@@ -65,7 +65,7 @@ def draw(
 
 ERROR = Plot(
     "error",
-    "How often is the student wrong?",
+    "How often is it wrong on new examples?",
     ALPHA_AXIS,
     ERROR_AXIS,
     (

@@ -48,8 +48,8 @@ def picture(problem: Problem, minimum: ConstrainedMinimum) -> Frame:
         "solution" if minimum.w.all() else "sparse solution": xy(*minimum.w),
     }
     x, y = problem.center
-    near = -0.4 <= x <= 0.85 and -0.35 <= y <= 0.55 and problem.radius <= 0.4
-    ranges = ((-0.45, 0.9), (-0.4, 0.6)) if near else ((-1.1, 1.1), (-1.1, 1.1))
+    near = -0.4 <= x <= 0.85 and -0.3 <= y <= 0.48 and problem.radius <= 0.4
+    ranges = ((-0.45, 0.9), (-0.33, 0.52)) if near else ((-1.1, 1.1), (-1.1, 1.1))
     return Frame(layers, *ranges, caption=_verdict(minimum))
 
 

@@ -14,7 +14,7 @@ from ..drawing.declaration import Axis, Columns, Frame, Layer, Plot, pieces, xy
 from ..drawing.palette import SERIES
 from ..methods import METHODS
 from . import density, selection
-from .error import ERROR_AXIS, KNOWN_SUPPORT
+from .error import KNOWN_SUPPORT
 from .shared import ALPHA_AXIS, JUMPS, METHOD_LINES, along, alpha_focus
 from .theory.coupling import ENERGY_AXIS, energy_line, lowest_point
 from .theory.curves import COUNTING_BOUND, KEPT_AXIS, MEMORIZATION, RANDOM_SUPPORT, TEACHER
@@ -154,7 +154,7 @@ FIGURES: dict[int, tuple[Plot, ...]] = {
         _panel(
             "4",
             "Generalization error",
-            (ALPHA_AXIS, ERROR_AXIS),
+            (ALPHA_AXIS, Axis("generalization error ε")),
             (*_METHOD_LINES, KNOWN_SUPPORT, JUMPS),
             _error,
         ),

@@ -46,8 +46,8 @@ def test_copying_and_downloading(visit):
     page = visit("alpha=0.6", permissions=["clipboard-read", "clipboard-write"])
     copied = {}
     for name in ("Copy link", "Copy as Python"):
-        page.page.get_by_text("Share").click()
-        page.press(name).page.get_by_text("copied").wait_for()
+        page.page.get_by_text("Share", exact=True).click()
+        page.press(name).find("#copied-title").filter(has_text=name.split()[-1] + " copied").wait_for()
         copied[name] = page.page.evaluate("navigator.clipboard.readText()")
         page.page.keyboard.press("Escape")
     assert "alpha=0.6&sparsity=0.05" in copied["Copy link"]

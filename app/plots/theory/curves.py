@@ -15,7 +15,7 @@ from ...drawing.declaration import Axis, Columns, Frame, Layer, Plot, Span, piec
 from ...drawing.palette import SERIES
 from ...methods import models, name_of, solved
 from ...state.model import ModelSettings, Pin
-from ..error import ERROR_RANGE
+from ..error import ERROR_AXIS, ERROR_RANGE
 from ..shared import (
     ALPHA_AXIS,
     ALPHA_HANDLE,
@@ -173,7 +173,7 @@ KEPT = _plot(
 ERRORS = _plot(
     "errors",
     "Errors on new examples",
-    Axis("generalization error ε"),
+    ERROR_AXIS,
     (
         *METHOD_LINES,
         Layer("label error", "line", "ink", "Label error", width=1.5, dash=(5, 3)),

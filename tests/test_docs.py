@@ -1,0 +1,28 @@
+import re
+from pathlib import Path
+
+from app.state import SETTINGS
+
+ROOT = Path(__file__).parents[1]
+PAGES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *(ROOT / "docs").glob("*.md"))}
+
+
+def test_the_examples_of_the_readme_and_the_api_run(capsys):
+    for path in (ROOT / "README.md", ROOT / "docs" / "api.md"):
+        names = {}
+        for program in re.findall(r"```python\n(.*?)```", PAGES[path], re.DOTALL):
+            exec(program, names)
+            assert capsys.readouterr().out
+
+
+def test_every_link_key_is_documented():
+    documented = set(re.findall(r"`(\w+)`", PAGES[ROOT / "docs" / "app.md"] + PAGES[ROOT / "docs" / "experiments.md"]))
+    assert set(SETTINGS) <= documented
+
+
+def test_links_between_pages_resolve():
+    for path, text in PAGES.items():
+        for target, heading in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", text):
+            file = (path.parent / target).resolve()
+            assert file.is_file(), (path, target)
+            assert not heading or f"# {heading.replace('-', ' ')}\n" in PAGES[file].lower(), (path, heading)
