@@ -1,0 +1,48 @@
+// Times any page of four Bokeh figures, knowing nothing of how they are fed. It runs before the page's own scripts.
+
+window.stopwatch = new class {
+  #input = 0
+  #paints = []
+
+  constructor() {
+    for (const type of ["keydown", "pointermove"]) addEventListener(type, event => this.#input = event.timeStamp, true)
+    this.firstPaint = this.#watch()
+  }
+
+  get #figures() {
+    return [...window.Bokeh?.index?.all_views() ?? []].filter(view => view.model.type == "Figure")
+  }
+
+  async #watch() {
+    const painted = view => view.has_finished() && view.frame.bbox.width > 200
+    while (this.#figures.filter(painted).length < 4) await new Promise(requestAnimationFrame)
+    const firstPaint = performance.now()
+    for (const view of this.#figures) {
+      let changed = false
+      for (const {data_source} of view.model.renderers) data_source.properties.data.change.connect(() => changed = true)
+      view.repainted.connect(() => {
+        // Bokeh paints within an animation frame, and the timer fires once that frame is done.
+        if (changed) setTimeout(() => this.#paints.push({view, time: performance.now()}))
+        changed = false
+      })
+    }
+    return firstPaint
+  }
+
+  // From the last input to the last paint of new data. It waits for three plots, and then for `quiet` ms of calm.
+  async lag(quiet) {
+    const began = performance.now(), latest = () => this.#paints.at(-1).time
+    while (new Set(this.#paints.map(({view}) => view)).size < 3 || performance.now() - Math.max(latest(), began) < quiet) {
+      if (performance.now() - began > 40000) throw new Error("the plots did not settle")
+      await new Promise(resolve => setTimeout(resolve, 25))
+    }
+    const lag = latest() - this.#input, updates = this.#paints.length / 3
+    this.#paints = []
+    return {lag, updates}
+  }
+
+  get curves() {
+    const lines = this.#figures.flatMap(view => view.model.renderers).filter(({glyph}) => glyph.type == "Line")
+    return lines.map(({data_source}) => [...data_source.get_column("y") ?? []]).filter(column => column.length)
+  }
+}
