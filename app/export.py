@@ -99,10 +99,9 @@ def _start(name: str, values: Sequence[Any]) -> Any:
     return min(values, key=lambda value: abs(value - default))
 
 
-def _packed(grid: Grid, start: Mapping[str, Any], advance: Callable[[], object]) -> dict[str, Any]:
+def _packed(grid: Grid, state: State, advance: Callable[[], object]) -> dict[str, Any]:
     """A table for the texts and for each plot, with an entry for each combination of what it follows."""
-    pack, state = Pack(), State()
-    state.param.update(start)
+    pack = Pack()
     tab, values = Explore(state, refresh=lambda: None), {name: getattr(state, name) for name in SETTINGS}
     follows = {plot.name: [name for name in grid if name in plot.inputs] for plot in tab.plots}
     frames: dict[str, dict[tuple[Any, ...], int]] = {plot.name: {} for plot in tab.plots}
@@ -141,8 +140,7 @@ def _with_working_handles(plot: Plot, grid: Grid) -> Plot:
 
 def page(grid: Grid, advance: Callable[[], object] = lambda: None) -> bytes:
     """The whole file. `advance` is called once for each state."""
-    start = {name: _start(name, values) for name, values in grid.items()}
-    query = {name: SETTINGS[name].write(value) for name, value in start.items()}
+    query = {name: SETTINGS[name].write(_start(name, values)) for name, values in grid.items()}
     session = Session(Document(), query, send=lambda _: None)
     content = (
         templates()
@@ -160,7 +158,7 @@ def page(grid: Grid, advance: Callable[[], object] = lambda: None) -> bytes:
                 "stops": {name: list(map(SETTINGS[name].write, values)) for name, values in grid.items()},
                 # As text, because the template would sort the keys, and Bokeh needs them in their order.
                 "figures": [json.dumps(json_item(live.figure)) for live in session.plots.values()],
-                "pack": _packed(grid, start, advance),
+                "pack": _packed(grid, session.state, advance),
             },
         )
         .encode()
