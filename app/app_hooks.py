@@ -3,7 +3,6 @@
 import gc
 
 from bokeh.document import Document
-from bokeh.settings import settings
 
 from .page import templates
 from .session import Session
@@ -13,8 +12,6 @@ def on_server_loaded(_context: object) -> None:
     """Open the first tab for nobody, so that its figures, curves and template are ready for a visitor."""
     Session(Document(), {}, send=lambda _: None)
     templates().get_template("served.html")
-    # Every visitor's figures are copies of the same ones, which the tests validate.
-    settings.perform_document_validation.set_value(False)
     # What exists by now stays for good, and walking it in each full collection would stall every slider.
     gc.collect()
     gc.freeze()

@@ -1,14 +1,12 @@
 """Explore as one file: the same page, with every answer that the server could give worked out in advance."""
 
 import itertools
-import json
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from bokeh.document import Document
-from bokeh.embed import json_item
 from bokeh.util.paths import static_path
 
 from sparsity_core import transition
@@ -156,8 +154,6 @@ def page(grid: Grid, advance: Callable[[], object] = lambda: None) -> bytes:
             bokeh_js=(static_path() / "js" / "bokeh.min.js").read_text(encoding="utf-8"),
             lecture={
                 "stops": {name: list(map(SETTINGS[name].write, values)) for name, values in grid.items()},
-                # As text, because the template would sort the keys, and Bokeh needs them in their order.
-                "figures": [json.dumps(json_item(live.figure)) for live in session.plots.values()],
                 "pack": _packed(grid, session.state, advance),
             },
         )

@@ -23,8 +23,22 @@ class Method:
 METHODS = {
     method.key: method
     for method in (
-        Method("none", "No dilution", (2, 4), power=2, gist="Any couplings that fit the examples will do.", always_shown=True),
-        Method("L1", "L1", (9, 4), power=1, gist="Fit the examples with the least total size of couplings.", always_shown=True),
+        Method(
+            "none",
+            "No dilution",
+            (2, 4),
+            power=2,
+            gist="Any couplings that fit the examples will do.",
+            always_shown=True,
+        ),
+        Method(
+            "L1",
+            "L1",
+            (9, 4),
+            power=1,
+            gist="Fit the examples with the least total size of couplings.",
+            always_shown=True,
+        ),
         Method("L0", "L0", (), power=0, gist="Fit the examples with the fewest non-zero couplings.", always_shown=True),
         Method("convex", "Convex L1", (10, 3, 2, 3), power=1, gist="L1 as a linear program, which is easy to solve."),
         Method("Lp", "Lp", (14, 3, 2, 3, 2, 3), power=None, gist="Between L0 and L1. Set p on the Theory tab."),

@@ -53,11 +53,7 @@ def sentence(state: State, model: Model, solution: Solution | None) -> str:
     wrong = f"gets **{percent(solution.generalization_error)}** of new examples wrong"
     diluted = model.norm.shrinkage is not None
     if math.isinf(state.noise):
-        who = (
-            f"{name} memorizes them with **{kept}** of the inputs"
-            if diluted
-            else "the student memorizes them"
-        )
+        who = f"{name} memorizes them with **{kept}** of the inputs" if diluted else "the student memorizes them"
         return f"The labels are coin flips, so there is no rule to find: {who}, and can only guess at new examples."
     if not diluted:
         precision, recall = solution.precision_recall(state.threshold)

@@ -27,9 +27,7 @@ def _import_map() -> dict[str, Any]:
     """Lets the scripts import one another as "lab/NAME.js", served or from a file alike."""
     return {
         "imports": {
-            f"lab/{path.name}": _data_url(
-                "text/javascript", path.read_bytes() + f"//# sourceURL={path.name}".encode()
-            )
+            f"lab/{path.name}": _data_url("text/javascript", path.read_bytes() + f"//# sourceURL={path.name}".encode())
             for path in sorted((ASSETS / "scripts").glob("*.js"))
         }
     }
@@ -38,9 +36,10 @@ def _import_map() -> dict[str, Any]:
 def _description(plot: Plot) -> dict[str, Any]:
     """What the page's scripts need to know of a plot."""
     return {
-        "colors": {
-            layer.name: [layer.color, "surface" if layer.hollow else layer.color] for layer in plot.layers
-        },
+        "layers": [
+            {"name": layer.name, "line": layer.color, "fill": "surface" if layer.hollow else layer.color}
+            for layer in plot.layers
+        ],
         "click": plot.click,
         "equalAspect": plot.equal_aspect,
     }
@@ -66,9 +65,7 @@ def templates() -> jinja2.Environment:
         "palette": PALETTE,
         "icon": _data_url("image/svg+xml", (ASSETS / "icon.svg").read_bytes()),
         "font": _data_url("font/woff2", (ASSETS / "fonts" / "inter.woff2").read_bytes()),
-        "styles": "\n".join(
-            path.read_text(encoding="utf-8") for path in sorted((ASSETS / "styles").glob("*.css"))
-        ),
+        "styles": "\n".join(path.read_text(encoding="utf-8") for path in sorted((ASSETS / "styles").glob("*.css"))),
         "import_map": _import_map(),
         "bounds": {
             name: [write_number(end) for end in (setting.stops[0], setting.stops[-1])]

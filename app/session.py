@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
-import panel as pn
 from bokeh.document import Document
 from markupsafe import Markup
 
@@ -14,6 +13,7 @@ from sparsity_core.arguments import choice
 
 from . import downloads, narration, tour
 from .drawing.declaration import Frame
+from .drawing.figure import blueprint
 from .drawing.live import LivePlot
 from .state import SETTINGS, State, link
 from .state.model import Pin
@@ -28,14 +28,12 @@ _PAINTER = ThreadPoolExecutor(max_workers=1, thread_name_prefix="downloads")
 
 
 class Session:
-    def __init__(
-        self, document: Document, query: Mapping[str, str], send: Callable[[dict[str, Any]], None]
-    ) -> None:
+    def __init__(self, document: Document, query: Mapping[str, str], send: Callable[[dict[str, Any]], None]) -> None:
         self.document, self.send = document, send
         self.state = State()
         self.tabs: dict[str, Tab] = {}
         self.plots: dict[str, LivePlot] = {}
-        self._sent: dict[str, dict[str, Any]] = {"texts": {}, "plots": {}}
+        self._texts: dict[str, str] = {}
         self._last_request: object = None
         self._refresh_due = False
         self.opening = self._view(self._open(query))
@@ -50,29 +48,19 @@ class Session:
 
     def respond(self, request: Mapping[str, Any]) -> None:
         """The page sends no other request until this one is answered, so it is answered whatever happens."""
-        reply: dict[str, Any] = {"id": request["id"]}
-        with pn.io.hold(self.document):
-            try:
-                reply |= (
-                    self._repeat() if request["id"] == self._last_request else self._perform(request["steps"])
-                )
-            except Exception:
-                log.exception("A request failed")
-                reply["notices"] = [
-                    "Something went wrong on the server, so the page may be out of date. Try Reset."
-                ]
-            self._last_request = request["id"]
-            self.send(reply)
+        repeated, self._last_request = request["id"] == self._last_request, request["id"]
+        if repeated:  # The page never got the reply. Its steps have been taken, but all that it showed must go again.
+            self._forget_what_was_sent()
+        self.send({"id": request["id"], **self._safely(lambda: self._perform([] if repeated else request["steps"]))})
 
     def refresh(self) -> None:
         """Redraw soon. Any thread may call this."""
 
         def redraw() -> None:
             self._refresh_due = False
-            if self._last_request is None:
-                return  # A page that is still loading would miss it. Its first request fetches the news.
-            with pn.io.hold(self.document):
-                self.send(self._view([]))
+            # A page that is still loading would miss it. Its first request fetches the news.
+            if self._last_request is not None:
+                self.send(self._safely(lambda: self._view([])))
 
         if not self._refresh_due:
             self._refresh_due = True
@@ -90,13 +78,17 @@ class Session:
         if self.document.session_context is not None:
             self.document.add_next_tick_callback(callback)
 
-    def _repeat(self) -> dict[str, Any]:
-        """The page never got the last reply. Its steps have been taken, but all that it showed must go again."""
-        for sent in self._sent.values():
-            sent.clear()
-        for plot in self.plots.values():
-            plot.forget()
-        return self._view([])
+    def _forget_what_was_sent(self) -> None:
+        self.plots.clear()
+        self._texts.clear()
+
+    def _safely(self, make_reply: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+        try:
+            return make_reply()
+        except Exception:
+            log.exception("A request failed")
+            self._forget_what_was_sent()
+            return {"notices": ["Something went wrong on the server, so the page may be out of date. Try Reset."]}
 
     def _perform(self, steps: list[dict[str, Any]]) -> dict[str, Any]:
         notices: list[str] = []
@@ -145,9 +137,7 @@ class Session:
         def deliver(made: Future[dict[str, str]]) -> None:
             if error := made.exception():
                 log.error("A download failed", exc_info=error)
-            message = (
-                {"notices": [f"The file could not be made: {error}"]} if error else {"file": made.result()}
-            )
+            message = {"notices": [f"The file could not be made: {error}"]} if error else {"file": made.result()}
             self._on_loop(lambda: self.send(message))
 
         _PAINTER.submit(downloads.download, plot, self._values(), file_format).add_done_callback(deliver)
@@ -155,41 +145,34 @@ class Session:
     def _values(self) -> dict[str, Any]:
         return {**{name: getattr(self.state, name) for name in SETTINGS}, **self.tab.inputs()}
 
-    def _redrawn_plots(self) -> dict[str, Any]:
-        values, visible = self._values(), self.tab.visible_plots()
-        added = [LivePlot(plot) for plot in visible if plot.name not in self.plots]
-        self.plots |= {live.plot.name: live for live in added}
-        for plot in visible:
+    def _changed_plots(self) -> dict[str, Any]:
+        values, changes = self._values(), {}
+        for plot in self.tab.visible_plots():
+            is_new = plot.name not in self.plots
+            live = self.plots[plot.name] = LivePlot(plot) if is_new else self.plots[plot.name]
             try:
-                self.plots[plot.name].update(values)
+                change = live.update(values)
             except ConvergenceError as error:
                 log.exception("A plot could not be computed")
-                self.plots[plot.name].show(
-                    Frame({}, (0.1, 1), (0.1, 1), note=f"This could not be computed: {error}")
-                )
-        if added:
-            with self.document.models.freeze():
-                for live in added:
-                    self.document.add_root(live.figure)
-        return {plot.name: self.plots[plot.name].surroundings for plot in visible}
+                change = live.show(Frame({}, (0.1, 1), (0.1, 1), note=f"This could not be computed: {error}"))
+            if change:
+                changes[plot.name] = change | ({"blueprint": blueprint(plot)} if is_new else {})
+        return changes
 
-    def _unsent(self, kind: str, current: Mapping[str, Any]) -> dict[str, Any]:
-        changed = {name: value for name, value in current.items() if self._sent[kind].get(name) != value}
-        self._sent[kind] |= changed
-        return changed
+    def _changed_texts(self) -> dict[str, str]:
+        texts = {f"{self.tab.name}/{name}": text for name, text in self.tab.texts().items()}
+        texts["pin"] = narration.pinned(self.state.pin)
+        changed = {name: text for name, text in texts.items() if self._texts.get(name) != text}
+        self._texts |= changed
+        return {name: str(text if isinstance(text, Markup) else rich(text)) for name, text in changed.items()}
 
     def _view(self, notices: list[str]) -> dict[str, Any]:
-        tab, plots = self.tab, self._redrawn_plots()
-        texts = {
-            f"{tab.name}/{name}": str(text if isinstance(text, Markup) else rich(text))
-            for name, text in tab.texts().items()
-        }
-        texts["pin"] = str(rich(narration.pinned(self.state.pin)))
-        in_view = {name for plot in tab.visible_plots() for name in plot.settings}
+        plots, texts = self._changed_plots(), self._changed_texts()
+        in_view = {name for plot in self.tab.visible_plots() for name in plot.settings}
         return {
-            "values": {**link.texts_of(self.state), **tab.flags()},
+            "values": {**link.texts_of(self.state), **self.tab.flags()},
             "link": link.query_of(self.state, in_view),
-            "plots": self._unsent("plots", plots),
-            "texts": self._unsent("texts", texts),
+            "plots": plots,
+            "texts": texts,
             "notices": notices,
         }

@@ -13,9 +13,7 @@ HEADER = "import sparsity_core as sc\n\n"
 
 
 def call(function: str, *positional: str, **arguments: object) -> str:
-    spelled = [
-        'float("inf")' if value == math.inf else repr(value).replace("'", '"') for value in arguments.values()
-    ]
+    spelled = ['float("inf")' if value == math.inf else repr(value).replace("'", '"') for value in arguments.values()]
     named = (f"{name}={text}" for name, text in zip(arguments, spelled, strict=True))
     return f"{function}({', '.join([*positional, *named])})"
 
@@ -29,10 +27,7 @@ def solution(state: State, greatest_alpha: float, **more: float) -> str:
     noisy = {"sparsity": state.sparsity, "noise": state.noise}
     lines = HEADER + printed(capacity=call("sc.capacity", **noisy))
     if state.alpha > greatest_alpha:
-        return (
-            lines
-            + f"# alpha={state.alpha!r} is beyond the capacity, so sc.solve would raise sc.CapacityError.\n"
-        )
+        return lines + f"# alpha={state.alpha!r} is beyond the capacity, so sc.solve would raise sc.CapacityError.\n"
     norm = core_norm(state.norm, state.p)
     lines += f"solution = {call('sc.solve', alpha=state.alpha, **noisy, norm=norm, teacher=state.teacher, **more)}\n"
     return lines + printed(generalization_error="solution.generalization_error", n_eff="solution.n_eff")

@@ -15,7 +15,9 @@ def _unused_controls(state: State) -> str:
     """Why a finite h or β that the visitor has set does not act on the chosen method."""
     model = curves.View.of(state).chosen
     if math.isfinite(state.beta) and math.isinf(model.beta):
-        return " **β has no effect here:** at h = ∞ the penalty would outweigh every training error. Give L1 a finite h."
+        return (
+            " **β has no effect here:** at h = ∞ the penalty would outweigh every training error. Give L1 a finite h."
+        )
     if math.isfinite(state.field) and state.norm != "L1":
         return " The field h acts on L1 only."
     return ""
@@ -25,10 +27,7 @@ def _curves(state: State) -> dict[str, str]:
     view = curves.View.of(state)
     model, solution = view.chosen, solved(view.chosen, state.alpha)
     if solution is None:
-        return {
-            "sentence": narration.beyond_capacity(model)
-            + (_unused_controls(state) or " A finite β carries on.")
-        }
+        return {"sentence": narration.beyond_capacity(model) + (_unused_controls(state) or " A finite β carries on.")}
     parts = [f"ε = **{figures(solution.generalization_error)}**", f"n_eff = **{figures(solution.n_eff)}**"]
     if state.noise:
         parts.append(f"label error **{figures(solution.label_error)}**")
@@ -53,9 +52,8 @@ def _coupling(state: State) -> dict[str, str]:
         if state.p == 1
         else f"**jumps to {figures(single_coupling.minimiser(edge * (1 + 1e-12), state.p))}**"
     )
-    return {
-        "sentence": f"With p = {given(state.p)}, a coupling stays at exactly zero until the pull exceeds {figures(edge)}, and then {then}."
-    }
+    zero = f"a coupling stays at exactly zero until the pull exceeds {figures(edge)}"
+    return {"sentence": f"With p = {given(state.p)}, {zero}, and then {then}."}
 
 
 def _fold(state: State) -> dict[str, str]:
@@ -68,7 +66,8 @@ def _fold(state: State) -> dict[str, str]:
     (low, high), (before, after) = found.span, found.winning
     sentence = (
         f"{preface}{name} has three solutions for {figures(low, 5)} < α < {figures(high, 5)}. The cheapest changes at "
-        f"**α = {figures(found.transition, 5)}**, where ε jumps from {figures(before.error[-1])} to {figures(after.error[0])}."
+        f"**α = {figures(found.transition, 5)}**, where ε jumps from {figures(before.error[-1])} "
+        f"to {figures(after.error[0])}."
     )
     return {"sentence": sentence, "standing": narration.standing(solved(model, found.transition))}
 
@@ -78,9 +77,7 @@ def _maps(state: State) -> dict[str, str]:
     hard, soft = solved(students["L0"], state.alpha), solved(students["L1"], state.alpha)
     if hard is None or soft is None:
         return {"sentence": narration.beyond_capacity(students["L0"])}
-    (least, winner), (most, loser) = sorted(
-        [(hard.generalization_error, "L0"), (soft.generalization_error, "L1")]
-    )
+    (least, winner), (most, loser) = sorted([(hard.generalization_error, "L0"), (soft.generalization_error, "L1")])
     verdict = f"**{winner} wins:** ε is {figures(least)}, and {percent(most / least - 1)} higher for {loser}"
     if most < 1.001 * least:
         verdict = f"L0 and L1 **tie**, with ε = {figures(least)}"

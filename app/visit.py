@@ -9,6 +9,9 @@ from panel.custom import JSComponent
 from .page import TITLE, templates
 from .session import Session
 
+# Without this, the page loads the scripts of every Panel component that has been imported.
+pn.extension()
+
 
 class Channel(JSComponent):
     """Carries requests and replies over the session's websocket, without the delay that Panel gives widgets."""

@@ -68,9 +68,7 @@ def large_alpha() -> dict[str, float]:
 
 def memorization() -> dict[str, float]:
     def margin(alpha: float) -> float:
-        return solve(alpha, noise=math.inf, norm="L0").n_eff - float(
-            references.counting_bound(np.array([alpha]))[0]
-        )
+        return solve(alpha, noise=math.inf, norm="L0").n_eff - float(references.counting_bound(np.array([alpha]))[0])
 
     return {"capacity": capacity(noise=math.inf), "broken_below": brentq(margin, 0.3, 1.5, xtol=1e-6)}
 

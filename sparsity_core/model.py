@@ -37,9 +37,7 @@ def checked_norm(value: object) -> Norm:
         p = _EXPONENT.number(value)
     except (TypeError, ValueError) as error:
         names = ", ".join(map(repr, NORMS))
-        raise type(error)(
-            f"norm must be one of {names} or a number p in [0, 1], got {shown(value)}"
-        ) from None
+        raise type(error)(f"norm must be one of {names} or a number p in [0, 1], got {shown(value)}") from None
     return {0.0: L0, 1.0: L1}.get(p) or Norm(p, Power(p))
 
 
@@ -51,9 +49,7 @@ def _checked_field(value: object, norm: Norm, beta: float) -> float:
         if math.isfinite(field):
             gibbs.FIELD.number(field)
     except (TypeError, ValueError) as error:
-        raise type(error)(
-            f"field must be a number in [0, {gibbs.FIELD.high:g}] or inf, got {shown(value)}"
-        ) from None
+        raise type(error)(f"field must be a number in [0, {gibbs.FIELD.high:g}] or inf, got {shown(value)}") from None
     if norm is NONE and field != 0:
         raise ValueError(f"field must be 0 with norm='none', which has no penalty to weigh, got {field:g}")
     if math.isfinite(field) and norm is L0:
@@ -62,9 +58,7 @@ def _checked_field(value: object, norm: Norm, beta: float) -> float:
             "Leave field at inf, or use norm='L1'"
         )
     if math.isfinite(field) and norm not in (NONE, L1):
-        raise ValueError(
-            f"a finite field is solved for norm='L1' only. Leave field at inf for norm={norm.name!r}"
-        )
+        raise ValueError(f"a finite field is solved for norm='L1' only. Leave field at inf for norm={norm.name!r}")
     if math.isinf(field) and math.isfinite(beta):
         raise ValueError(
             "an infinite field has no meaning at a finite beta: the penalty would outweigh every training error, and "

@@ -99,11 +99,7 @@ def compute(along: Slice) -> Generator[float, None, PhaseMap]:
         errors = []
         for norm in (L1, L0):
             yield progress
-            errors.append(
-                solver.curve(Model(teacher, norm, math.inf, math.inf), rows[-1]).generalization_error
-            )
+            errors.append(solver.curve(Model(teacher, norm, math.inf, math.inf), rows[-1]).generalization_error)
         ratios.append(errors[0] / errors[1])
     capacity = np.array([limit(along.at(value)).alpha for value in values])
-    return PhaseMap(
-        values, np.array(rows), np.array(ratios), capacity, np.array(line), np.reshape(ends, (-1, 2))
-    )
+    return PhaseMap(values, np.array(rows), np.array(ratios), capacity, np.array(line), np.reshape(ends, (-1, 2)))

@@ -25,9 +25,7 @@ def magnitudes(solution: Solution, limit: float) -> Array:
     gap = solution.gap
     # Irrelevant couplings have a variance of at most 1, however widely the relevant ones spread.
     narrow = math.sin(math.pi * solution.generalization_error) / math.sqrt(solution.n_eff)
-    points = np.concatenate(
-        [gap + (limit - gap) * _EVEN, centre + width * _SPREAD, gap + narrow * _EVEN[::3] ** 2 * 6]
-    )
+    points = np.concatenate([gap + (limit - gap) * _EVEN, centre + width * _SPREAD, gap + narrow * _EVEN[::3] ** 2 * 6])
     return np.unique(points[(points >= gap) & (points <= limit)])
 
 

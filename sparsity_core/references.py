@@ -49,7 +49,5 @@ def counting_bound(alphas: Array) -> Array:
 
     bound, within = np.full_like(alphas, math.nan), alphas[alphas <= 2]
     # The upper end stays short of n = α/2, where the count touches 0 again at α = 2.
-    bound[alphas <= 2] = within * find_roots(
-        log_count, np.zeros_like(within), np.full_like(within, 0.45), within
-    )
+    bound[alphas <= 2] = within * find_roots(log_count, np.zeros_like(within), np.full_like(within, 0.45), within)
     return bound

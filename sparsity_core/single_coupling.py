@@ -20,9 +20,7 @@ def threshold(p: float) -> float:
 
 def minimiser(field: float, p: float) -> float:
     edge = threshold(p)
-    return (
-        math.copysign(float(Power(p).output(np.array(abs(field)), edge)), field) if abs(field) > edge else 0.0
-    )
+    return math.copysign(float(Power(p).output(np.array(abs(field)), edge)), field) if abs(field) > edge else 0.0
 
 
 def rule(p: float, reach: float) -> tuple[Array, Array]:

@@ -99,9 +99,7 @@ def transition_of(model: Model) -> Transition | None:
     jump = model.jump()
     if jump is None:
         return None
-    before, after = (
-        float(_verified(model, side).generalization_error[0]) for side in (jump.before, jump.after)
-    )
+    before, after = (float(_verified(model, side).generalization_error[0]) for side in (jump.before, jump.after))
     return Transition(jump.alpha, before, after)
 
 
@@ -140,9 +138,7 @@ def _solution_at(model: Model, saddles: Saddles, index: int) -> Solution:
         alpha=float(saddles.alpha[index]),
         **_parameters(model),
         **{name: values[index].item() for name, values in _measures(model, saddles).items()},
-        _order_parameters=tuple(
-            (name, float(values[index])) for name, values in saddles.order_parameters.items()
-        ),
+        _order_parameters=tuple((name, float(values[index])) for name, values in saddles.order_parameters.items()),
         _couplings=saddles.couplings(index),
     )
 

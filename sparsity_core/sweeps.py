@@ -73,9 +73,7 @@ def known_support(teacher: Teacher) -> Line:
 @lru_cache(maxsize=256)
 def informed(teacher: Teacher, focus: float, optimal: bool = True) -> Line:
     """ε of the Bayes optimum, or else of message passing."""
-    follow, find_jumps = (
-        (bayes_optimal, bayes_optimal_jumps) if optimal else (message_passing, message_passing_jumps)
-    )
+    follow, find_jumps = (bayes_optimal, bayes_optimal_jumps) if optimal else (message_passing, message_passing_jumps)
     settings = teacher.sparsity, teacher.noise, teacher.shape.name
     jumps = [jump.alpha for jump in find_jumps(*settings) if ALPHA.low < jump.alpha < ALPHA.high]
     alphas = _alphas(focus, math.inf, jumps)

@@ -14,10 +14,7 @@ def normal(x):
 
 def teacher_average(function, sparsity, teacher):
     """∫dJ⁰ ρ(J⁰) f(J⁰), for a function that is even in J⁰."""
-    if teacher == "ternary":
-        relevant = function(1.0)
-    else:
-        relevant = 2 * quad(lambda j: normal(j) * function(j), 0, 9, **TIGHT)[0]
+    relevant = function(1.0) if teacher == "ternary" else 2 * quad(lambda j: normal(j) * function(j), 0, 9, **TIGHT)[0]
     return (1 - sparsity) * function(0.0) + sparsity * relevant
 
 
@@ -51,8 +48,7 @@ def l1_terms(J0, Q_hat, R_hat, **accuracy):
 def l1_sides(alpha, sparsity, noise, teacher, Q, r, K, Q_hat, R_hat):
     """The right sides of eqs. (16) and (18)."""
     first, second, third = (
-        teacher_average(lambda j, k=k: l1_terms(j, Q_hat, R_hat, **TIGHT)[k], sparsity, teacher)
-        for k in range(3)
+        teacher_average(lambda j, k=k: l1_terms(j, Q_hat, R_hat, **TIGHT)[k], sparsity, teacher) for k in range(3)
     )
     new_Q_hat, new_R_hat = hatted(alpha, Q, r, sparsity + noise**2)
     new_K = (Q_hat + 1) * Q + r * R_hat + third / K

@@ -31,9 +31,7 @@ def _element(layer: Layer, columns: Columns) -> Any:
         return hv.Polygons(polygons(columns), label=layer.name)
     if layer.kind == "text":
         return hv.Labels(dict(columns), ["x", "y"], "text", label=layer.name)
-    return (hv.Curve if layer.kind == "line" else hv.Scatter)(
-        (columns["x"], columns["y"]), "x", "y", label=layer.name
-    )
+    return (hv.Curve if layer.kind == "line" else hv.Scatter)((columns["x"], columns["y"]), "x", "y", label=layer.name)
 
 
 def style(layer: Layer, backend: Backend, muted: bool = False) -> dict[str, Any]:

@@ -1,16 +1,17 @@
-"""A plot's Bokeh figure. HoloViews renders it once for the process, and each visitor gets a copy."""
+"""A plot's Bokeh figure. HoloViews renders it once for the process, and each page builds a copy."""
 
+import json
 from functools import cache
 from typing import Any
 
 import holoviews as hv
 import holoviews.plotting.bokeh
-from bokeh.core.properties import validate
-from bokeh.core.serialization import Deserializer, Serializer
+from bokeh.embed import json_item
 from bokeh.models import BoxZoomTool, HoverTool, Patch, Range1d, Toolbar, WheelZoomTool
 
-from .declaration import Frame, Layer, Plot, words
+from .declaration import EMPTY, Frame, Layer, Plot, words
 from .elements import RENDERING, overlay, style
+from .live import source_data
 
 FONT = "Inter, system-ui, sans-serif"
 
@@ -34,9 +35,8 @@ def _dress_axes(figure: Any) -> None:
 
 
 def _dress_renderer(renderer: Any, layer: Layer) -> None:
-    renderer.update(
-        name=layer.name, selection_glyph=None, nonselection_glyph=None, hover_glyph=None, muted_glyph=None
-    )
+    renderer.update(name=layer.name, selection_glyph=None, nonselection_glyph=None, hover_glyph=None, muted_glyph=None)
+    renderer.data_source.data = source_data(layer, EMPTY)
     if layer.kind == "line":
         muted = style(layer, "bokeh", muted=True)
         renderer.muted_glyph = renderer.glyph.clone(line_width=muted["line_width"], line_alpha=muted["alpha"])
@@ -55,15 +55,12 @@ def _toolbar(figure: Any, plot: Plot) -> Toolbar:
     ]
     # The wheel alone must go on scrolling the page.
     wheel, box = WheelZoomTool(modifiers="ctrl"), BoxZoomTool()
-    hover = HoverTool(
-        renderers=named, tooltips="<b>$name</b> &nbsp; @x{%.4g}, @y{%.4g}", line_policy="nearest"
-    )
+    hover = HoverTool(renderers=named, tooltips="<b>$name</b> &nbsp; @x{%.4g}, @y{%.4g}", line_policy="nearest")
     hover.formatters = {"@x": "printf", "@y": "printf"}
     return Toolbar(tools=[wheel, box, hover], active_scroll=wheel, active_drag=box)
 
 
-@cache
-def _blueprint(plot: Plot) -> Any:
+def rendered(plot: Plot) -> Any:
     # HoloViews leaves out a layer without data.
     stand_in = words((1, 1, ""), (2, 1, ""), (1, 2, ""))
     frame = Frame({layer.name: stand_in for layer in plot.layers}, (1, 2), (1, 2))
@@ -82,15 +79,13 @@ def _blueprint(plot: Plot) -> Any:
         width=None,
         height=None,
         # The browser owns the ranges, and with them the visitor's zoom.
-        x_range=Range1d(start=1, end=2, syncable=False),
-        y_range=Range1d(start=1, end=2, syncable=False),
-        syncable=False,
+        x_range=Range1d(start=1, end=2),
+        y_range=Range1d(start=1, end=2),
     )
-    return Serializer(deferred=False).encode(figure)
+    return figure
 
 
-def new_figure(plot: Plot) -> Any:
-    blueprint = _blueprint(plot)
-    # Bokeh checked these values when the blueprint was made. Checking again is a third of the cost of a copy.
-    with validate(False):
-        return Deserializer().deserialize(blueprint)
+@cache
+def blueprint(plot: Plot) -> str:
+    """The figure as a Bokeh document in JSON, from which the page builds it."""
+    return json.dumps(json_item(rendered(plot))["doc"], separators=(",", ":"))

@@ -1,5 +1,6 @@
-"""One visitor's copy of a plot, kept current by assigning the data of only those layers that changed."""
+"""What one visitor's copy of a plot shows, so that only the layers that change are sent to it."""
 
+import base64
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,13 +8,17 @@ import numpy as np
 
 from ..wording import rich
 from .declaration import EMPTY, Columns, Frame, Layer, Plot
-from .figure import new_figure
 
 
 def source_data(layer: Layer, columns: Columns) -> dict[str, Any]:
     """The columns as the layer's glyph reads them. Single precision is finer than any screen, and half the size."""
     x, y = columns["x"].astype(np.float32), columns["y"].astype(np.float32)
     return {"x": x, "y": y, **({"text": columns["text"].tolist()} if layer.kind == "text" else {})}
+
+
+def _encoded(layer: Layer, columns: Columns) -> dict[str, Any]:
+    data = source_data(layer, columns)
+    return data | {axis: base64.b64encode(data[axis]).decode() for axis in "xy"}
 
 
 def surroundings(frame: Frame) -> dict[str, Any]:
@@ -28,36 +33,30 @@ def surroundings(frame: Frame) -> dict[str, Any]:
     }
 
 
-def _same(old: Columns | None, new: Columns) -> bool:
-    if old is None or old.keys() != new.keys():
-        return False
-    return old is new or all(old[name].tobytes() == new[name].tobytes() for name in new)
-
-
 class LivePlot:
     def __init__(self, plot: Plot) -> None:
         self.plot = plot
-        self.figure = new_figure(plot)
-        self._sources = [renderer.data_source for renderer in self.figure.renderers]
         self._arguments: dict[str, Any] | None = None
-        self._shown: dict[str, Columns] = {}
-        self.surroundings: dict[str, Any] = {}
+        self._shown: dict[str, tuple[Columns, dict[str, Any]]] = {}
 
-    def update(self, values: Mapping[str, Any]) -> None:
+    def update(self, values: Mapping[str, Any]) -> dict[str, Any] | None:
+        """What the page must change, or None if the plot's arguments are as they were."""
         arguments = self.plot.arguments(values)
-        if arguments != self._arguments:
-            self.show(self.plot.draw(**arguments))
-            self._arguments = arguments
+        if arguments == self._arguments:
+            return None
+        change = self.show(self.plot.draw(**arguments))
+        self._arguments = arguments
+        return change
 
-    def show(self, frame: Frame) -> None:
-        for layer, source in zip(self.plot.layers, self._sources, strict=True):
+    def show(self, frame: Frame) -> dict[str, Any]:
+        layers = {}
+        for layer in self.plot.layers:
             columns = frame.layers.get(layer.name, EMPTY)
-            if not _same(self._shown.get(layer.name), columns):
-                source.data = source_data(layer, columns)
-                self._shown[layer.name] = columns
-        self.surroundings = surroundings(frame)
+            old_columns, old_data = self._shown.get(layer.name, (None, None))
+            if columns is not old_columns:
+                data = _encoded(layer, columns)
+                self._shown[layer.name] = columns, data
+                if data != old_data:
+                    layers[layer.name] = data
         self._arguments = None
-
-    def forget(self) -> None:
-        """Send everything again with the next update."""
-        self._arguments, self._shown = None, {}
+        return {**surroundings(frame), "layers": layers}

@@ -59,9 +59,7 @@ def _draw(axes: Any, plot: Plot, frame: Frame) -> list[Layer]:
     layers = [layer for layer in plot.layers if frame.layers.get(layer.name, EMPTY)["x"].size]
     if layers:
         drawn = overlay(replace(plot, layers=tuple(layers)), frame, "matplotlib")
-        hv.renderer("matplotlib").get_plot(
-            drawn.opts(backend="matplotlib", aspect="auto"), fig=axes.figure, axis=axes
-        )
+        hv.renderer("matplotlib").get_plot(drawn.opts(backend="matplotlib", aspect="auto"), fig=axes.figure, axis=axes)
     axes.set(xscale="log" if plot.x.log else "linear", yscale="log" if plot.y.log else "linear")
     axes.set(xlim=frame.x_range, ylim=frame.y_range, xlabel=plot.x.label, ylabel=plot.y.label)
     for axis, declared in ((axes.xaxis, plot.x), (axes.yaxis, plot.y)):
@@ -74,9 +72,7 @@ def _draw(axes: Any, plot: Plot, frame: Frame) -> list[Layer]:
     axes.set_title(_typeset("\n".join(filter(None, [plot.title, frame.caption]))), loc="left", fontsize=9.5)
     for label in axes.texts:
         label.set_clip_on(True)
-    axes.text(
-        0.5, 0.5, _typeset(frame.note), transform=axes.transAxes, ha="center", va="center", wrap=True, size=8
-    )
+    axes.text(0.5, 0.5, _typeset(frame.note), transform=axes.transAxes, ha="center", va="center", wrap=True, size=8)
     return layers
 
 
@@ -103,9 +99,7 @@ def picture(panels: Sequence[tuple[Plot, Frame]], file_format: str, footnote: st
         if footnote:
             lines = textwrap.fill(_typeset(footnote), 90 * columns)
             figure.add_artist(
-                Annotation(
-                    lines, (0.5, 0), xycoords=above, ha="center", va="top", size=7, color=light("soft")
-                )
+                Annotation(lines, (0.5, 0), xycoords=above, ha="center", va="top", size=7, color=light("soft"))
             )
         output = io.BytesIO()
         figure.savefig(output, format=file_format, dpi=300, bbox_inches="tight", facecolor="white")

@@ -20,10 +20,8 @@ COUPLING_AXIS = Axis("coupling J")
 DENSITY_AXIS = Axis("density P(J)", log=True)
 
 
-def mirrored(
-    magnitudes: Array, values: Array, floor: float, draw: Callable[[Array, Array], Columns] = xy
-) -> Columns:
-    """Both halves of an even density, each dropping to the floor of the log axis at its inner edge if there is a gap."""
+def mirrored(magnitudes: Array, values: Array, floor: float, draw: Callable[[Array, Array], Columns] = xy) -> Columns:
+    """Both halves of an even density. At the edge of a gap, each drops to the floor of the log axis."""
     x, y = magnitudes, np.maximum(values, floor)
     if x.size and x[0] > 0:
         x, y = np.insert(x, 0, x[0]), np.insert(y, 0, floor)

@@ -40,15 +40,11 @@ def _curves(sparsity: float, noise: float, teacher: str, norm: str, p: float) ->
         **{name: along(line) for name, line in lines.items()},
         "jump": pieces(along(line.jumps) for line in lines.values()),
         "jump ends": along(jump),
-        "jump label": words(
-            *([(jump.alpha[0], jump.values[:2].mean(), "jump  ")] if jump.alpha.size else [])
-        ),
+        "jump label": words(*([(jump.alpha[0], jump.values[:2].mean(), "jump  ")] if jump.alpha.size else [])),
     }
 
 
-def draw(
-    alpha: float, sparsity: float, noise: float, teacher: str, norm: str, p: float, pin: Pin | None
-) -> Frame:
+def draw(alpha: float, sparsity: float, noise: float, teacher: str, norm: str, p: float, pin: Pin | None) -> Frame:
     chosen = models(sparsity, noise, teacher, norm, p)[norm]
     x_range = alpha_range(alpha, sparsity, chosen.greatest_alpha)
     layers = {

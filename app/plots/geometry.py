@@ -54,9 +54,7 @@ def picture(problem: Problem, minimum: ConstrainedMinimum) -> Frame:
 
 
 def draw(norm: str, p: float, w1: float, w2: float, radius: float) -> Frame:
-    problems = {
-        key: Problem.checked((w1, w2), LESSON_MATRIX, radius, set_power(key, p)) for key in shown_with(norm)
-    }
+    problems = {key: Problem.checked((w1, w2), LESSON_MATRIX, radius, set_power(key, p)) for key in shown_with(norm)}
     frame = picture(problems[norm], solve(problems[norm]))
     outlines = {key: through(shapes.outline(problem, WINDOW)) for key, problem in problems.items()}
     return replace(frame, layers={**frame.layers, **outlines}, muted=others(norm))

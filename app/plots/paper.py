@@ -43,9 +43,7 @@ def _series(symbol: str, values: tuple[float, ...]) -> tuple[Layer, ...]:
 def _undiluted_selection() -> Frame:
     solutions = [sc.solve(alpha, norm="none") for alpha in _UNDILUTED_ALPHAS]
     layers = {_name("α", solution.alpha): selection.curve(solution) for solution in solutions}
-    marks = [
-        solution.precision_recall(valley) for solution in solutions if (valley := profiles.valley(solution))
-    ]
+    marks = [solution.precision_recall(valley) for solution in solutions if (valley := profiles.valley(solution))]
     layers[_VALLEY.name] = xy([recall for _, recall in marks], [precision for precision, _ in marks])
     return Frame(layers, *selection.UNIT_RANGES)
 
@@ -54,10 +52,7 @@ def _undiluted_density() -> Frame:
     solutions, floor = [sc.solve(alpha, norm="none") for alpha in _PEAKED_ALPHAS], 1e-5
     layers = {_name("α", solution.alpha): density.outline(solution, 7, floor) for solution in solutions}
     marks = [
-        (side * valley, solution)
-        for solution in solutions
-        if (valley := profiles.valley(solution))
-        for side in (-1, 1)
+        (side * valley, solution) for solution in solutions if (valley := profiles.valley(solution)) for side in (-1, 1)
     ]
     layers[_VALLEY.name] = xy([J for J, _ in marks], [solution.density(J) for J, solution in marks])
     return Frame(layers, (-7, 7), (1e-4, 1), floor=floor)
@@ -73,9 +68,7 @@ def _against_alpha(measure: str, norms: tuple[str, ...], noise: float = 0) -> di
 
 
 def _dilution() -> Frame:
-    return Frame(
-        {**_against_alpha("n_eff", ("L1", "L0")), TEACHER.name: xy([0, 2.5], SPARSITY)}, (0, 2.5), (0, 0.085)
-    )
+    return Frame({**_against_alpha("n_eff", ("L1", "L0")), TEACHER.name: xy([0, 2.5], SPARSITY)}, (0, 2.5), (0, 0.085))
 
 
 def _error() -> Frame:
@@ -88,9 +81,7 @@ def _error() -> Frame:
 
 
 def _compared_selection(alpha: float) -> Frame:
-    return Frame(
-        {norm: selection.curve(sc.solve(alpha, norm=norm)) for norm in _NORMS}, *selection.UNIT_RANGES
-    )
+    return Frame({norm: selection.curve(sc.solve(alpha, norm=norm)) for norm in _NORMS}, *selection.UNIT_RANGES)
 
 
 def _memorization() -> Frame:
@@ -98,12 +89,8 @@ def _memorization() -> Frame:
 
 
 def _diluted_density(norm: str) -> Frame:
-    layers = {
-        _name("α", alpha): density.outline(sc.solve(alpha, norm=norm), 12, 0) for alpha in COMPARED_ALPHAS
-    }
-    return Frame(
-        layers, (-12, 12), (0, 1.08 * max(float(y) for line in layers.values() for y in line["y"] if y > 0))
-    )
+    layers = {_name("α", alpha): density.outline(sc.solve(alpha, norm=norm), 12, 0) for alpha in COMPARED_ALPHAS}
+    return Frame(layers, (-12, 12), (0, 1.08 * max(float(y) for line in layers.values() for y in line["y"] if y > 0)))
 
 
 def _energy(field: float) -> Frame:

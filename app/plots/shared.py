@@ -10,8 +10,7 @@ from ..methods import METHODS
 from ..wording import figures
 
 METHOD_LINES = tuple(
-    Layer(method.key, "line", method.key, method.label, width=3.5, dash=method.dash)
-    for method in METHODS.values()
+    Layer(method.key, "line", method.key, method.label, width=3.5, dash=method.dash) for method in METHODS.values()
 )
 GHOST = Layer("pinned", "line", "soft", width=7, opacity=0.3, unlisted_data=True)
 JUMPS = Layer("jump", "line", "ink", width=1.5, dash=(1, 3))

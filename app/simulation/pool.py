@@ -57,7 +57,7 @@ class Pool:
         self._jobs: list[Job] = []
         self._seats = [_Seat() for _ in range(size)]
         self._open = True
-        loops = [self._supervise, *(partial(self._work, seat) for seat in self._seats)]
+        loops: list[Callable[[], None]] = [self._supervise, *(partial(self._work, seat) for seat in self._seats)]
         self._threads = [threading.Thread(target=loop, name="experiments", daemon=True) for loop in loops]
         for thread in self._threads:
             thread.start()

@@ -52,9 +52,7 @@ def sentence(setup: Setup, methods: tuple[str, ...], run: Run | None, refusal: s
         return f"The {which} {_differences(run.setup, setup)}, so **its points are hidden**. {advice}"
     if run and methods:
         return _progress(run)
-    return (
-        advice if refusal else f"The curves are the theory for N → ∞. Do real students land on them? {advice}"
-    )
+    return advice if refusal else f"The curves are the theory for N → ∞. Do real students land on them? {advice}"
 
 
 def _unsolved(series: Series) -> str:
@@ -63,9 +61,7 @@ def _unsolved(series: Series) -> str:
         counts = series.count(status)
         places = [f"{n} at α = {given(alpha)}" for alpha, n in zip(series.alphas, counts, strict=True) if n]
         if places:
-            parts.append(
-                f" **{counts.sum()} {words}**: {', '.join(place.replace(' ', _GLUE) for place in places)}."
-            )
+            parts.append(f" **{counts.sum()} {words}**: {', '.join(place.replace(' ', _GLUE) for place in places)}.")
     return "".join(parts)
 
 

@@ -41,9 +41,7 @@ class Series:
 
 def arranged(setup: Setup, methods: Iterable[str], records: Iterable[Record]) -> dict[str, Series]:
     """A series for each method that has a result."""
-    found = {
-        (record.task.method, record.task.alpha, record.task.instance.index): record for record in records
-    }
+    found = {(record.task.method, record.task.alpha, record.task.instance.index): record for record in records}
 
     def unbroken(method: str, alpha: float) -> tuple[Record, ...]:
         keys = ((method, alpha, index) for index in range(setup.instances))

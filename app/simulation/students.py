@@ -41,9 +41,7 @@ STUDENTS = {
     student.key: student
     for student in (
         Student(*_look("none"), "circle", "it samples the zero-error students evenly", dense=True),
-        Student(
-            *_look("L1"), "triangle", "it stops at a local minimum, and the theory is itself approximate"
-        ),
+        Student(*_look("L1"), "triangle", "it stops at a local minimum, and the theory is itself approximate"),
         Student(*_look("L0"), "circle", "it is a heuristic, and the theory is itself approximate"),
         Student(*_look("convex"), "square", "it finds the one true minimum"),
         Student(

@@ -14,15 +14,9 @@ TAB_LABELS = {name: name.capitalize() for name in ("explore", "theory", "experim
 
 class State(ModelSettings, TheorySettings, ExperimentSettings, LassoSettings):
     tab = Choice("explore", "Tab", TAB_LABELS, "The tab in view.")
-    tour = Count(
-        0, "Tour step", "", (0, len(table("tour")["step"])), "The step of the guided tour, or 0 for none."
-    )
-    answer = Choice(
-        "hidden", "Answer", {"hidden": "Hidden", "shown": "Shown"}, "Whether the step's answer is shown."
-    )
-    theme = Choice(
-        "auto", "Theme", {"auto": "Auto", "light": "Light", "dark": "Dark"}, "Light or dark colours."
-    )
+    tour = Count(0, "Tour step", "", (0, len(table("tour")["step"])), "The step of the guided tour, or 0 for none.")
+    answer = Choice("hidden", "Answer", {"hidden": "Hidden", "shown": "Shown"}, "Whether the step's answer is shown.")
+    theme = Choice("auto", "Theme", {"auto": "Auto", "light": "Light", "dark": "Dark"}, "Light or dark colours.")
 
 
 SETTINGS: dict[str, Setting[Any]] = {

@@ -68,9 +68,7 @@ class LassoSettings(param.Parameterized):
         stops(POWER.low, (POWER.high, 0.05)),
         "The shape of the set ‖w‖_p ≤ t. At p = 0 it is the two axes, whatever the radius.",
     )
-    tilt = Dial(
-        LESSON_TILT, "Tilt of the bowl", "", stops(0, (180, 1)), "The direction of its long axis, in degrees."
-    )
+    tilt = Dial(LESSON_TILT, "Tilt of the bowl", "", stops(0, (180, 1)), "The direction of its long axis, in degrees.")
     elongation = Dial(
         LESSON_ELONGATION,
         "Elongation",
@@ -89,6 +87,4 @@ class LassoSettings(param.Parameterized):
         0.15, "Observed mean", "ȳ", stops(-1, (1, 0.01)), "The mean of N noisy measurements of one weight."
     )
     bayes_noise = Dial(1, "Noise", "σ", stops(0.1, (2, 0.05)), "The standard deviation of one measurement.")
-    bayes_samples = Count(
-        50, "Measurements", "N", _SAMPLE_STOPS, "How many measurements the mean is taken of."
-    )
+    bayes_samples = Count(50, "Measurements", "N", _SAMPLE_STOPS, "How many measurements the mean is taken of.")

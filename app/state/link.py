@@ -32,9 +32,7 @@ def _with_numeric_norm_spelled_out(texts: Mapping[str, str]) -> Mapping[str, str
 def apply(state: State, texts: Mapping[str, str]) -> list[str]:
     """Set every value that can be read, and return a notice for each that cannot."""
     notices, values = [], {}
-    for name, text in _with_numeric_norm_spelled_out(
-        {key.lower(): text for key, text in texts.items()}
-    ).items():
+    for name, text in _with_numeric_norm_spelled_out({key.lower(): text for key, text in texts.items()}).items():
         if name in SETTINGS:
             try:
                 values[name] = SETTINGS[name].read(text)

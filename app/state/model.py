@@ -39,10 +39,7 @@ class Pinned(Setting[Pin | None]):
         if len(parts) != len(Pin._fields):
             raise ValueError(f"pin must be {'_'.join(Pin._fields)}, got {shown(text)}")
         return Pin(
-            *(
-                getattr(ModelSettings.param, name).read(part)
-                for name, part in zip(Pin._fields, parts, strict=True)
-            )
+            *(getattr(ModelSettings.param, name).read(part) for name, part in zip(Pin._fields, parts, strict=True))
         )
 
     def write(self, value: Pin | None) -> str:
@@ -85,7 +82,7 @@ class ModelSettings(param.Parameterized):
         "L0",
         "Penalty",
         {key: method.label for key, method in METHODS.items()},
-        "What the student minimises while it fits the examples: L1 sums the sizes |J|, and L0 counts non-zero couplings.",
+        "What the student minimises while it fits the examples. Penalising couplings is called dilution.",
     )
     teacher = Choice(
         "ternary",

@@ -102,9 +102,7 @@ class Count(Setting[int]):
         name = str(self.name)
         number = read_number(name, text)
         try:
-            return Range(name, self.stops[0], self.stops[-1]).integer(
-                int(number) if number.is_integer() else number
-            )
+            return Range(name, self.stops[0], self.stops[-1]).integer(int(number) if number.is_integer() else number)
         except TypeError as error:
             raise ValueError(str(error)) from None
 

@@ -62,13 +62,9 @@ class Theory(Tab):
         solution = solved(curves.View.of(self.state).chosen, self.state.alpha)
         if solution is None:
             return "Beyond the capacity these equations have no solution."
-        values = {
-            curves.SYMBOLS[name]: figures(value, 4) for name, value in solution.order_parameters.items()
-        }
+        values = {curves.SYMBOLS[name]: figures(value, 4) for name, value in solution.order_parameters.items()}
         values["residual"] = figures(solution.residual, 1)
-        return Markup().join(
-            Markup("<div><dt>{}</dt><dd>{}</dd></div>").format(*pair) for pair in values.items()
-        )
+        return Markup().join(Markup("<div><dt>{}</dt><dd>{}</dd></div>").format(*pair) for pair in values.items())
 
     def snippet(self) -> str:
         return snippets.theory(self.state, curves.View.of(self.state).chosen)

@@ -4,7 +4,7 @@ import {nearestIndex, toNumber} from "lab/controls.js"
 import {Page} from "lab/page.js"
 import {unpack} from "lab/unpack.js"
 
-const {stops, figures, pack} = JSON.parse(document.getElementById("lecture").textContent)
+const {stops, pack} = JSON.parse(document.getElementById("lecture").textContent)
 
 function nearestStop(name, text) {
   if (!stops[name] || stops[name].includes(text)) return text
@@ -29,9 +29,6 @@ for (const handle of Object.values(page.cards).flatMap(card => card.handles)) {
   }
 }
 
-await Promise.all(figures.map(figure => Bokeh.embed.embed_item(JSON.parse(figure), "figures")))
-Bokeh.documents.forEach(bokehDocument => page.adoptFigures(bokehDocument))
-
 const {texts, plots, items, column} = await unpack(pack)
 const drawn = new Map()
 let values = start
@@ -40,22 +37,19 @@ function lookUp({follows, entries}) {
   return items[entries[follows.reduce((row, name) => row * stops[name].length + stops[name].indexOf(values[name]), 0)]]
 }
 
-// Returns the plot's surroundings.
-function draw(figure) {
-  const [surroundings, ...layers] = lookUp(plots[figure.name])
-  figure.renderers.forEach(({data_source}, position) => {
-    const [x, y, text] = layers[position], key = JSON.stringify(layers[position])
-    if (drawn.get(data_source) == key) return
-    drawn.set(data_source, key)
-    data_source.data = {x: column(x), y: column(y), ...(text && {text})}
+function changeOf(plot) {
+  const [surroundings, ...entries] = lookUp(plots[plot]), layers = {}
+  page.cards[plot].layers.forEach(({name}, position) => {
+    const [x, y, text] = entries[position], key = JSON.stringify(entries[position])
+    if (drawn.get(`${plot}/${name}`) != key) layers[name] = {x: column(x), y: column(y), ...(text && {text})}
+    drawn.set(`${plot}/${name}`, key)
   })
-  return items[surroundings]
+  return {...items[surroundings], layers}
 }
 
 function answer({id, steps}) {
   for (const {set, action} of steps) values = action == "reset" ? {...start, theme: values.theme} : {...values, ...set}
-  const surroundings = Object.entries(page.cards).map(([name, card]) => [name, draw(card.view.model)])
-  return {id, values, texts: lookUp(texts), plots: Object.fromEntries(surroundings)}
+  return {id, values, texts: lookUp(texts), plots: Object.fromEntries(Object.keys(plots).map(plot => [plot, changeOf(plot)]))}
 }
 
 page.gate.connect(request => page.receive(answer(request)))

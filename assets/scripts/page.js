@@ -52,19 +52,7 @@ export class Page extends EventTarget {
       all(`[data-text="${name}"]`).forEach(element => element.innerHTML = html)
     }
     this.#show()
-    for (const [name, card] of Object.entries(this.cards)) {
-      if (name in reply.plots || !card.element.closest("[hidden]")) card.show(reply.plots[name])
-    }
-  }
-
-  // Bokeh builds a figure's view some time after its model arrives.
-  adoptFigures(bokehDocument) {
-    const homeless = bokehDocument.roots().filter(root => this.cards[root.name]?.view === null)
-    for (const root of homeless) {
-      const view = Bokeh.index.get(root)
-      if (view?.el.isConnected) this.cards[root.name].adopt(view)
-    }
-    if (homeless.length) setTimeout(() => this.adoptFigures(bokehDocument), 5)
+    for (const [name, change] of Object.entries(reply.plots)) this.cards[name].show(change)
   }
 
   notify(messages) {

@@ -23,17 +23,15 @@ async function comeBack() {
 }
 
 function join() {
-  const {channel} = window, [bokehDocument] = Bokeh.documents
+  const {channel} = window
   channel.on("msg:custom", message => {
     const reply = JSON.parse(message)
     page.receive(reply)
-    page.adoptFigures(bokehDocument)
     typesetFormulas()
     if (reply.snippet) offerText("Python", reply.snippet)
     if (reply.file) saveFile(reply.file)
   })
-  bokehDocument.on_event("connection_lost", comeBack)
-  page.adoptFigures(bokehDocument)
+  channel.document.on_event("connection_lost", comeBack)
   page.gate.connect(request => channel.send_msg(JSON.stringify(request)))
   // Background work may have finished while the page was loading.
   page.gate.submit({set: {}})

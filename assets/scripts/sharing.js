@@ -1,5 +1,7 @@
 // Handing text and files to the visitor.
 
+import {bytesOf} from "lab/base64.js"
+
 // The text is shown too: a page that is served over plain HTTP to a room may not use the clipboard.
 export async function offerText(what, text) {
   const dialog = document.getElementById("copied"), area = dialog.querySelector("textarea")
@@ -12,7 +14,7 @@ export async function offerText(what, text) {
 }
 
 export function saveFile({name, content}) {
-  const href = URL.createObjectURL(new Blob([Uint8Array.from(atob(content), letter => letter.charCodeAt(0))]))
+  const href = URL.createObjectURL(new Blob([bytesOf(content)]))
   Object.assign(document.createElement("a"), {href, download: name}).click()
   setTimeout(() => URL.revokeObjectURL(href), 10000)
 }

@@ -1,9 +1,9 @@
 // Reads back what app/packing.py wrote.
 
+import {bytesOf} from "lab/base64.js"
+
 function inflated(text) {
-  const letters = atob(text), bytes = new Uint8Array(letters.length)
-  for (let at = 0; at < bytes.length; at++) bytes[at] = letters.charCodeAt(at)
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")))
+  return new Response(new Blob([bytesOf(text)]).stream().pipeThrough(new DecompressionStream("gzip")))
 }
 
 function restored(planes, droppedBits) {

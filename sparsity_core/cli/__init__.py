@@ -22,9 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Returns the exit code: 0, 2 after one line on what was wrong, or 130 after Ctrl-C."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every console can print α.
-    parser = _Parser(
-        prog="sparsity-lab", description="See how L1 and L0 penalties find the few inputs that matter."
-    )
+    parser = _Parser(prog="sparsity-lab", description="See how L1 and L0 penalties find the few inputs that matter.")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
     for command in COMMANDS:
         command.register(subparsers)

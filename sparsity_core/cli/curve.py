@@ -33,9 +33,7 @@ def _table(curve: Curve) -> str:
     for index, alpha in enumerate(curve.alpha.tolist()):
         numbers = ["" if math.isnan(column[index]) else float(column[index]) for column in columns.values()]
         beyond = math.isnan(curve.overlap[index])
-        writer.writerow(
-            [alpha, *constants, *numbers, "" if beyond else bool(curve.stable[index]), beyond, CSV_FORMAT]
-        )
+        writer.writerow([alpha, *constants, *numbers, "" if beyond else bool(curve.stable[index]), beyond, CSV_FORMAT])
     return output.getvalue()
 
 

@@ -15,9 +15,7 @@ _FORMATS = {f".{name}": name for name in ("svg", "pdf", "png")}
 def register(commands: Commands) -> None:
     parser = commands.add_parser("figure", help="draw one of the paper's figures")
     parser.add_argument("number", type=int, metavar="N", help="from 1 to 9")
-    parser.add_argument(
-        "-o", "--output", type=Path, required=True, metavar="FILE", help="an .svg, .pdf or .png file"
-    )
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help="an .svg, .pdf or .png file")
     parser.set_defaults(run=run)
 
 

@@ -72,12 +72,8 @@ def _norm(text: str) -> str | float:
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     add_teacher_options(parser)
-    parser.add_argument(
-        "--norm", type=_norm, default="L1", help="none, L1, L0, convex or p in [0, 1] (default L1)"
-    )
-    parser.add_argument(
-        "--field", type=number, help="the weight h of the L1 penalty (default inf; 0 for none)"
-    )
+    parser.add_argument("--norm", type=_norm, default="L1", help="none, L1, L0, convex or p in [0, 1] (default L1)")
+    parser.add_argument("--field", type=number, help="the weight h of the L1 penalty (default inf; 0 for none)")
     parser.add_argument("--beta", type=number, default=math.inf, help="the inverse temperature (default inf)")
 
 

@@ -67,9 +67,7 @@ def _invitation(hosts: list[str], port: int) -> str:
     if not hosts:
         return "This machine has no network address. Join a network and start again, or use --share HOST."
     first, *others = (f"http://{host}:{port}/app" for host in hosts)
-    return "\n".join(
-        [f"Share this address: {first}", *(f"  or, on another network: {url}" for url in others)]
-    )
+    return "\n".join([f"Share this address: {first}", *(f"  or, on another network: {url}" for url in others)])
 
 
 def run(arguments: argparse.Namespace) -> int:

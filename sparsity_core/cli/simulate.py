@@ -79,9 +79,7 @@ def _work(tasks: Sequence[Task], jobs: int, signals: list[int], keep: Callable[[
                 keep(places.pop(future), future.result())
     except BrokenExecutor:
         if not signals:
-            raise OSError(
-                "a worker process died, perhaps for lack of memory; finished rows are kept"
-            ) from None
+            raise OSError("a worker process died, perhaps for lack of memory; finished rows are kept") from None
     finally:
         workers.stop()
         for future, place in places.items():

@@ -15,9 +15,7 @@ def register(commands: Commands) -> None:
     parser = commands.add_parser("solve", help="solve the equations at one α")
     parser.add_argument("--alpha", type=number, default=0.8, help="examples per input (default 0.8)")
     add_model_options(parser)
-    parser.add_argument(
-        "--threshold", type=number, default=0.0, help="J_th, for precision and recall (default 0)"
-    )
+    parser.add_argument("--threshold", type=number, default=0.0, help="J_th, for precision and recall (default 0)")
     parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
     parser.set_defaults(run=run)
 

@@ -49,9 +49,7 @@ def _examples(alpha: float, size: int, limits: Limits) -> int:
     if examples == 0:
         raise ValueError(f"{asked} gives no examples: alphas × size must be at least 0.5")
     if examples > limits.examples:
-        raise ValueError(
-            f"{asked} gives {examples:,} examples: alphas × size may be at most {limits.examples:,}"
-        )
+        raise ValueError(f"{asked} gives {examples:,} examples: alphas × size may be at most {limits.examples:,}")
     if examples * size > limits.matrix_entries:
         raise ValueError(
             f"{asked} gives a pattern matrix of {examples * size:,} entries: "

@@ -30,9 +30,7 @@ class ConstrainedMinimum:
     active: bool
 
 
-def constrained_minimum(
-    center: ArrayLike, matrix: ArrayLike, radius: float, p: float = 1
-) -> ConstrainedMinimum:
+def constrained_minimum(center: ArrayLike, matrix: ArrayLike, radius: float, p: float = 1) -> ConstrainedMinimum:
     """The global minimum of (w − center)ᵀ matrix (w − center) over ‖w‖_p ≤ radius, in two dimensions.
 
     `matrix` is symmetric and positive definite, and p lies in [0, 2]. For p = 0 the constraint is

@@ -58,9 +58,7 @@ class Chart:
         # From a drive that is too weak for any α in the domain, to a threshold well above both s and 1.
         lowest = (POWER - 1) * math.log(self.least_drive / 3) - progress
         highest = np.maximum(6 / stretch, ((POWER - 1) * math.log(8) - progress) / POWER)
-        return find_roots(
-            mismatch, np.arcsinh(lowest * stretch), np.arcsinh(highest * stretch), progress, goal=1e-12
-        )
+        return find_roots(mismatch, np.arcsinh(lowest * stretch), np.arcsinh(highest * stretch), progress, goal=1e-12)
 
     def state_on_curve(self, progress: Array) -> State:
         return self.state(progress, self.offset_on_curve(progress))

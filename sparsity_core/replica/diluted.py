@@ -29,9 +29,7 @@ def saddles_of(equations: Equations, state: State, alphas: Array) -> Saddles:
     return Saddles(
         alpha=alphas,
         overlap=state.overlap,
-        generalization_error=np.arctan2(
-            state.misalignment, state.overlap / math.sqrt(equations.teacher.sparsity)
-        )
+        generalization_error=np.arctan2(state.misalignment, state.overlap / math.sqrt(equations.teacher.sparsity))
         / math.pi,
         label_error=state.angle / math.pi,
         training_error=np.zeros_like(alphas),

@@ -74,7 +74,5 @@ class Power(Shrinkage):
         slope = _total(weights, field * output) / variance
         misfit = output - slope[..., None] * field
         edge = threshold / width
-        scatter = slope * slope * (1 + variance * gammainc(1.5, edge * edge / 2)) + _total(
-            weights, misfit * misfit
-        )
+        scatter = slope * slope * (1 + variance * gammainc(1.5, edge * edge / 2)) + _total(weights, misfit * misfit)
         return Response(signal * slope, slope, scatter, 2 * tail(edge), _total(weights, output**self.p))

@@ -14,9 +14,7 @@ from ..errors import ConvergenceError
 _MAX_STEPS = 100
 
 
-def find_roots(
-    function: Callable[..., Array], low: Array, high: Array, *args: Array, goal: float = 1e-13
-) -> Array:
+def find_roots(function: Callable[..., Array], low: Array, high: Array, *args: Array, goal: float = 1e-13) -> Array:
     """For each entry, an x in [low, high] where `function(x, *args)` is within `goal` of 0 or changes sign.
 
     The function acts entry by entry, on flat arrays. It sees only the entries that are still open.

@@ -47,9 +47,7 @@ class Saddles:
     couplings: Callable[[int], Couplings]
 
     def taken(self, indices: Array) -> "Saddles":
-        arrays = {
-            name: values[indices] for name, values in vars(self).items() if isinstance(values, np.ndarray)
-        }
+        arrays = {name: values[indices] for name, values in vars(self).items() if isinstance(values, np.ndarray)}
         return Saddles(
             **arrays,
             order_parameters={name: values[indices] for name, values in self.order_parameters.items()},

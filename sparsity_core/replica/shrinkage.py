@@ -81,9 +81,7 @@ class Hard(Shrinkage):
         scatter = signal * dropped * (signal * kept + 2 * lean) + (
             kept + near * near_density + far * far_density - lean * lean
         )
-        return Response(
-            signal * kept + lean, kept + threshold * (near_density + far_density), scatter, kept, kept
-        )
+        return Response(signal * kept + lean, kept + threshold * (near_density + far_density), scatter, kept, kept)
 
     def gaussian(self, signal: Array, threshold: Array) -> Response:
         variance = 1 + signal * signal
@@ -117,6 +115,4 @@ class Soft(Shrinkage):
         kept, dropped, height = 2 * tail(edge), erf(edge / math.sqrt(2)), 2 * density(edge)
         # What regression on u leaves of the variance of η, in units of that of u.
         unexplained = edge * (edge * kept - height) + dropped * kept
-        return Response(
-            signal * kept, kept, kept * kept + variance * unexplained, kept, width * (height - edge * kept)
-        )
+        return Response(signal * kept, kept, kept * kept + variance * unexplained, kept, width * (height - edge * kept))

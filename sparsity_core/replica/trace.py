@@ -56,9 +56,7 @@ class Trace:
             before, middle, after = slope[:-2], slope[1:-1], slope[2:]
             bend = before + after - 2 * middle
             above_rounding = np.minimum(abs(rise[:-2]), abs(rise[2:])) > _ROUNDING
-            dips = np.flatnonzero(
-                (middle <= np.minimum(before, after)) & (abs(middle) < bend) & above_rounding
-            )
+            dips = np.flatnonzero((middle <= np.minimum(before, after)) & (abs(middle) < bend) & above_rounding)
             if not dips.size:
                 break
             trace = trace._refined(np.unique(np.clip(dips[:, None] + np.arange(-1, 4), 0, rise.size - 1)))
@@ -86,9 +84,7 @@ class Trace:
         """The saddle point at each α within its segment."""
         alphas = np.minimum(alphas, self.alpha[-1])
         low, high = self.progress[segments], self.progress[segments + 1]
-        start, stop, target = self._straightened(
-            np.stack([self.alpha[segments], self.alpha[segments + 1], alphas])
-        )
+        start, stop, target = self._straightened(np.stack([self.alpha[segments], self.alpha[segments + 1], alphas]))
         share = np.divide(target - start, stop - start, out=np.full_like(start, 0.5), where=stop != start)
         progress = low + share * (high - low)
         offset = np.interp(progress, self.progress, self.offset)
@@ -131,9 +127,7 @@ def _joined(chart: Chart, progress: Array, offset: Array, alpha: Array) -> Trace
     order = order[: np.searchsorted(np.maximum.accumulate(alpha[order]), ALPHA.high, side="right") + 1]
     alpha = alpha[order]
     record = np.maximum.accumulate(alpha)
-    return Trace(
-        chart, progress[order], offset[order], np.where(alpha > record * (1 - _ROUNDING), record, alpha)
-    )
+    return Trace(chart, progress[order], offset[order], np.where(alpha > record * (1 - _ROUNDING), record, alpha))
 
 
 def _first_nodes(chart: Chart) -> Array:
@@ -154,8 +148,6 @@ def traced(equations: Equations) -> Trace:
     progress = _first_nodes(chart)
     offset = chart.offset_on_curve(progress)
     trace = _joined(chart, progress, offset, chart.state(progress, offset).alpha)
-    if not (
-        trace.alpha[0] < ALPHA.low and trace.alpha[-1] >= min(ALPHA.high, chart.limit.alpha * (1 - _ROUNDING))
-    ):
+    if not (trace.alpha[0] < ALPHA.low and trace.alpha[-1] >= min(ALPHA.high, chart.limit.alpha * (1 - _ROUNDING))):
         raise ConvergenceError(f"the curve of saddle points does not span the domain for {equations.teacher}")
     return trace.with_hidden_folds()

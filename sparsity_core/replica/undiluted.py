@@ -28,9 +28,7 @@ _STEP = 0.15
 _U = _STEP * (np.arange(128) + 0.5)
 _Y, _DY = 0.03 * np.sinh(_U), 0.03 * np.cosh(_U) * _STEP
 _MILLS = 2 * PEAK / erfcx(np.stack([-_Y, _Y]) / math.sqrt(2))
-_MILLS_SLOPE = np.stack(
-    [_MILLS[0] * (_MILLS[0] + _Y), np.where(_Y < 1e3, _MILLS[1] * (_MILLS[1] - _Y), 1 - _Y**-2)]
-)
+_MILLS_SLOPE = np.stack([_MILLS[0] * (_MILLS[0] + _Y), np.where(_Y < 1e3, _MILLS[1] * (_MILLS[1] - _Y), 1 - _Y**-2)])
 _PULL_WEIGHTS = 2 * PEAK * _MILLS.sum(axis=0) * _DY
 _SPREAD_WEIGHTS = 2 * _MILLS**2 * _DY
 _REPLICON_WEIGHTS = 2 * _MILLS_SLOPE**2 * _DY

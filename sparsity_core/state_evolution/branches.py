@@ -37,9 +37,7 @@ _AREA_NODES, _AREA_WEIGHTS = roots_legendre(104)
 _LOG_AREA_END = math.log(600)  # The integrands of the equal-area rule fall like exp(−m̂/16).
 
 
-def _newton(
-    function: Callable[[Array, Array], tuple[Array, Array]], start: Array, low: Array, high: Array
-) -> Array:
+def _newton(function: Callable[[Array, Array], tuple[Array, Array]], start: Array, low: Array, high: Array) -> Array:
     """Bracketed roots of rising functions. `function(x, which)` gives the values and slopes of some."""
     roots, which, x = start.copy(), np.arange(len(start)), start
     for _ in range(200):
@@ -83,9 +81,7 @@ def polish(brackets: Array, teacher: Teacher) -> tuple[Array, FixedPoints]:
     return _newton(mismatch, guess, low, high), FixedPoints(*latest)
 
 
-def either_side(
-    before: Branch, after: Branch, log_alpha: Array, teacher: Teacher
-) -> tuple[Array, FixedPoints]:
+def either_side(before: Branch, after: Branch, log_alpha: Array, teacher: Teacher) -> tuple[Array, FixedPoints]:
     """`polish` on two branches at one α."""
     return polish(np.hstack([before.bracket(log_alpha), after.bracket(log_alpha)]), teacher)
 

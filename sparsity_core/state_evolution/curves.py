@@ -60,9 +60,7 @@ def message_passing(
 
 
 @overload
-def bayes_optimal(
-    alpha: float, sparsity: float = ..., noise: float = ..., teacher: str = ...
-) -> FixedPoint[float]: ...
+def bayes_optimal(alpha: float, sparsity: float = ..., noise: float = ..., teacher: str = ...) -> FixedPoint[float]: ...
 @overload
 def bayes_optimal(
     alpha: ArrayLike, sparsity: float = ..., noise: float = ..., teacher: str = ...
@@ -77,16 +75,12 @@ def bayes_optimal(
     return _follow(optimal_route, alpha, Teacher.checked(sparsity, noise, teacher))
 
 
-def message_passing_jumps(
-    sparsity: float = 0.05, noise: float = 0.0, teacher: str = "ternary"
-) -> tuple[Jump, ...]:
+def message_passing_jumps(sparsity: float = 0.05, noise: float = 0.0, teacher: str = "ternary") -> tuple[Jump, ...]:
     """The discontinuities of `message_passing`, by rising α. There are at most two."""
     return _jumps(nearest_route, Teacher.checked(sparsity, noise, teacher))
 
 
-def bayes_optimal_jumps(
-    sparsity: float = 0.05, noise: float = 0.0, teacher: str = "ternary"
-) -> tuple[Jump, ...]:
+def bayes_optimal_jumps(sparsity: float = 0.05, noise: float = 0.0, teacher: str = "ternary") -> tuple[Jump, ...]:
     """The discontinuities of `bayes_optimal`, by rising α. There are at most two."""
     return _jumps(optimal_route, Teacher.checked(sparsity, noise, teacher))
 

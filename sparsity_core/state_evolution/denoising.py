@@ -57,9 +57,7 @@ def _ternary(snr: Array, sparsity: float) -> Estimate:
     log_gain = log_scale + np.log(snr * np.vecdot(weight, (spread / total) ** 2))
     variance = np.exp(log_variance)
     direct = np.exp(log_scale) * np.vecdot(weight, lead**2)
-    return Estimate(
-        np.log(np.where(variance > sparsity / 2, direct, sparsity - variance)), log_variance, log_gain
-    )
+    return Estimate(np.log(np.where(variance > sparsity / 2, direct, sparsity - variance)), log_variance, log_gain)
 
 
 _Y_SQUARED = (12 * _STEPS) ** 2

@@ -119,9 +119,7 @@ def test_a_record_waits_for_the_instances_before_it():
 
 
 def test_error_bars_are_standard_errors(page):
-    errors = sc.experiments.run(
-        "convex", [0.1], size=40, instances=3, sparsity=0.1, seed=7
-    ).generalization_error
+    errors = sc.experiments.run("convex", [0.1], size=40, instances=3, sparsity=0.1, seed=7).generalization_error
     half = errors.std(ddof=1) / np.sqrt(3)
     bars = page.frame("simulated-error").layers["convex standard error"]
     np.testing.assert_allclose(bars["y"][:2], [errors.mean() - half, errors.mean() + half])

@@ -95,9 +95,7 @@ def test_a_dead_worker_is_reported_and_replaced(pool, workers):
     assert ended(started(pool, QUICK)) == FINISHED
     for idle in workers():
         idle.kill()
-    wait_until(
-        lambda: all(idle.status() == psutil.STATUS_ZOMBIE and idle.num_threads() == 1 for idle in workers())
-    )
+    wait_until(lambda: all(idle.status() == psutil.STATUS_ZOMBIE and idle.num_threads() == 1 for idle in workers()))
     assert ended(started(pool, QUICK)) == FINISHED
 
 

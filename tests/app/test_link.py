@@ -67,11 +67,7 @@ def test_every_slider_stop_is_a_valid_value_in_rising_order():
 
 
 def test_the_settings_in_view_are_written_even_at_their_defaults():
-    assert (
-        Visit()
-        .replies[0]["link"]
-        .startswith("tab=explore&alpha=0.8&sparsity=0.05&noise=0&norm=L0&teacher=ternary")
-    )
+    assert Visit().replies[0]["link"].startswith("tab=explore&alpha=0.8&sparsity=0.05&noise=0&norm=L0&teacher=ternary")
 
 
 def test_a_tour_link_sets_its_step_unless_it_says_otherwise():

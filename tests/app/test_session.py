@@ -32,11 +32,7 @@ def assert_sound(visit):
         (left, right), (bottom, top) = shown["x"], shown["y"]
         assert left < right
         assert bottom < top
-        lines = [
-            visit.layer(plot.name, layer.name)
-            for layer in plot.layers
-            if layer.kind == "line" and layer.label
-        ]
+        lines = [visit.layer(plot.name, layer.name) for layer in plot.layers if layer.kind == "line" and layer.label]
         x, y = (np.concatenate([line[axis] for line in lines]) for axis in "xy")
         in_sight = (x >= left) & (x <= right) & (y >= bottom) & (y <= top)
         assert in_sight.sum() > 1 or shown["note"], (plot.name, visit.replies[-1]["link"])
@@ -55,9 +51,7 @@ def test_the_ends_of_the_sliders(view):
 @pytest.mark.parametrize("view", VIEWS)
 def test_random_slider_moves(view):
     visit, rng = Visit(view), np.random.default_rng(0)
-    names = sorted(
-        {name for plot in visit.session.tab.visible_plots() for name in plot.settings} - {"pin", "view"}
-    )
+    names = sorted({name for plot in visit.session.tab.visible_plots() for name in plot.settings} - {"pin", "view"})
     for step in range(40):
         setting = SETTINGS[rng.choice(names)]
         choices = list(getattr(setting, "options", None) or setting.stops)
@@ -68,10 +62,9 @@ def test_random_slider_moves(view):
 
 
 def test_a_move_of_alpha_sends_no_learning_curve():
-    visit = Visit()
-    before = {name: visit.layer("error", name)["y"] for name in ("L0", "L1", "none", "Bayes limit")}
-    assert set(visit.set(alpha=0.9)["plots"]) <= {"density"}
-    assert all(visit.layer("error", name)["y"] is values for name, values in before.items())
+    plots = Visit().set(alpha=0.9)["plots"]
+    assert set(plots["error"]["layers"]) == {"alpha", "current"}
+    assert "geometry" not in plots
 
 
 def test_a_repeated_request_is_answered_in_full_but_not_performed_again():
@@ -188,8 +181,6 @@ def test_every_plot_has_a_picture(query):
         picture = file_of(visit, plot, "svg")
         assert ElementTree.fromstring(picture).tag.endswith("svg")
         assert plot.x.label.encode() in picture
-        drawn = [
-            layer for layer in plot.layers if len(visit.layer(plot.name, layer.name)["x"]) and layer.opacity
-        ]
+        drawn = [layer for layer in plot.layers if len(visit.layer(plot.name, layer.name)["x"]) and layer.opacity]
         used = set(re.findall(r"#[0-9a-f]{6}\b", picture.decode()))
         assert {light(layer.color) for layer in drawn} <= used <= {"#000000", *map(light, PALETTE)}

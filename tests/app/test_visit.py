@@ -4,17 +4,13 @@ import asyncio
 import gc
 import weakref
 
-import pytest
 from bokeh.application.handlers import FunctionHandler
-from bokeh.core.validation import check_integrity
-from bokeh.document import Document
 from panel.io.application import Application
 from panel.io.server import get_server
 from panel.io.state import set_curdoc
 
 from app import visit
 from app.session import Session
-from app.tabs import TABS
 from tests.light_client import LightClient
 
 
@@ -56,11 +52,3 @@ def test_a_closed_page_is_freed(monkeypatch):
 
     monkeypatch.setattr(visit, "Session", recorded)
     asyncio.run(come_and_go())
-
-
-@pytest.mark.parametrize("tab", TABS)
-def test_the_figures_pass_the_validation_that_the_server_skips(tab):
-    document = Document()
-    Session(document, {"tab": tab}, send=lambda _: None)
-    issues = check_integrity(document.models)
-    assert (issues.error, issues.warning) == ([], [])

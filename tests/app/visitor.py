@@ -1,25 +1,33 @@
 """A session without a server or a browser."""
 
+import base64
 import itertools
 import json
 
+import numpy as np
 from bokeh.document import Document
 
 from app.session import Session
 from app.state import link
 
 
+def decoded(data):
+    return {axis: np.frombuffer(base64.b64decode(data[axis]), np.float32) for axis in "xy"}
+
+
 class Visit:
     def __init__(self, query=""):
         self.replies, self._ids = [], itertools.count(1)
         self.session = Session(Document(), link.parse(query), self._receive)
-        self.state, self.texts, self.plots = self.session.state, {}, {}
+        self.state, self.texts, self.plots, self._layers = self.session.state, {}, {}, {}
         self._receive(self.session.opening)
 
     def _receive(self, reply):
         self.replies.append(json.loads(json.dumps(reply, allow_nan=False)))
         self.texts |= reply.get("texts", {})
-        self.plots |= reply.get("plots", {})
+        for name, change in reply.get("plots", {}).items():
+            self.plots[name] = change
+            self._layers |= {(name, layer): decoded(data) for layer, data in change["layers"].items()}
 
     def request(self, *steps):
         self.session.respond({"id": next(self._ids), "steps": list(steps)})
@@ -29,5 +37,4 @@ class Visit:
         return self.request({"set": {name: str(value) for name, value in values.items()}})
 
     def layer(self, plot, name):
-        renderers = self.session.plots[plot].figure.renderers
-        return next(renderer for renderer in renderers if renderer.name == name).data_source.data
+        return self._layers[plot, name]

@@ -46,9 +46,7 @@ def pane(plot):
         )
 
     streams = {name: slider.param.value for name, slider in SLIDERS.items() if name in plot.inputs}
-    return pn.pane.HoloViews(
-        hv.DynamicMap(redraw, streams=streams) if streams else redraw(), linked_axes=False
-    )
+    return pn.pane.HoloViews(hv.DynamicMap(redraw, streams=streams) if streams else redraw(), linked_axes=False)
 
 
 pn.Row(pn.Column(*SLIDERS.values()), pn.GridBox(*map(pane, Explore.plots), ncols=2)).servable()

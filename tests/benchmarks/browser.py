@@ -66,14 +66,12 @@ def in_turns(contestants, count, measure):
 
 def check_same_curves(app, baseline):
     ours, theirs = (
-        [np.array(curve, dtype=float) for curve in one.page.evaluate("stopwatch.curves")]
-        for one in (app, baseline)
+        [np.array(curve, dtype=float) for curve in one.page.evaluate("stopwatch.curves")] for one in (app, baseline)
     )
     assert ours
     for curve in ours:
         assert any(
-            other.shape == curve.shape and np.allclose(other, curve, rtol=1e-5, equal_nan=True)
-            for other in theirs
+            other.shape == curve.shape and np.allclose(other, curve, rtol=1e-5, equal_nan=True) for other in theirs
         ), "the two apps show different data"
 
 
@@ -100,9 +98,7 @@ def compare(contestants):
     drags = in_turns(contestants, DRAGS, lambda one, turn: one.drag(direction=1 if turn % 2 else -1))
     lags, updates = ([median(drag[key] for drag in own) for own in drags] for key in ("lag", "updates"))
     row("Lag after a fast drag", *lags, "no backlog")
-    print(
-        f"\nA drag of {DRAG_STEPS} moves gave {updates[0]:.0f} redraws, and {updates[1]:.0f} in DynamicMap."
-    )
+    print(f"\nA drag of {DRAG_STEPS} moves gave {updates[0]:.0f} redraws, and {updates[1]:.0f} in DynamicMap.")
     for one in contestants:
         assert "Traceback" not in one.server.log, one.server.log
 

@@ -77,9 +77,7 @@ def column(size, count):
 def main():
     with single_blas_thread():
         columns = {f"N = {size:,}": column(size, count) for size, count in INSTANCES_AT_SIZE.items()}
-    print(
-        f"α = {ALPHA}, sparsity 0.05, no noise. Median ms over {list(INSTANCES_AT_SIZE.values())} instances."
-    )
+    print(f"α = {ALPHA}, sparsity 0.05, no noise. Median ms over {list(INSTANCES_AT_SIZE.values())} instances.")
     print("In brackets: peak memory over that of the pattern matrix, leaving out what HiGHS holds itself.")
     print(" " * 14 + "".join(f"{title:>16}" for title in columns))
     for name in next(iter(columns.values())):

@@ -11,6 +11,7 @@ import numpy as np
 import psutil
 
 import sparsity_core as sc
+from tests.app.visitor import decoded
 from tests.benchmarks.browser import cpu_milliseconds
 from tests.browser.harness import Server
 from tests.light_client import LightClient
@@ -40,7 +41,9 @@ async def drag(client, visitor, began):
         if alpha != last:
             reply = await client.set(alpha=(last := alpha))
             trip = time.monotonic() - began - now
-            trips.append((now, trip, alpha, reply["values"], client.column("error", "current", "y")[0]))
+            trips.append(
+                (now, trip, alpha, reply["values"], decoded(reply["plots"]["error"]["layers"]["current"])["y"][0])
+            )
         await asyncio.sleep(FRAME_SECONDS)
     return trips
 

@@ -64,9 +64,7 @@ def main():
     print(f"The baseline agrees with the core at {agreeing} of {ALPHAS.size} points.\n")
     print("| Solver | ms | Times faster than the baseline | Times the L1 curve |\n| --- | --- | --- | --- |")
     for name, median in medians.items():
-        print(
-            f"| {name} | {median:.1f} | {medians['fsolve with quad'] / median:.0f} | {median / medians['L1']:.1f} |"
-        )
+        print(f"| {name} | {median:.1f} | {medians['fsolve with quad'] / median:.0f} | {median / medians['L1']:.1f} |")
 
 
 if __name__ == "__main__":

@@ -33,6 +33,6 @@ def visit(browser, server):
     for visitor in visitors:
         visitor.context.close()
     assert [problem for visitor in visitors for problem in visitor.problems] == []
-    assert not any(
-        word in server.log[logged:] for word in ("Traceback", "Warning", "WARNING", "E-1", "W-1")
-    ), server.log
+    assert not any(word in server.log[logged:] for word in ("Traceback", "Warning", "WARNING", "E-1", "W-1")), (
+        server.log
+    )

@@ -51,9 +51,7 @@ class Server:
 
     def __enter__(self):
         self._log = tempfile.NamedTemporaryFile("a", suffix=".log")
-        self.process = subprocess.Popen(
-            self._command, cwd=self._cwd, stdout=self._log, stderr=subprocess.STDOUT
-        )
+        self.process = subprocess.Popen(self._command, cwd=self._cwd, stdout=self._log, stderr=subprocess.STDOUT)
         deadline = time.monotonic() + 90
         while time.monotonic() < deadline and self.process.poll() is None:
             with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", self.port), timeout=1):
@@ -167,7 +165,5 @@ class Visitor:
 
     def link(self):
         """The address bar's settings, once it has caught up."""
-        self.page.wait_for_function(
-            "decodeURIComponent(location.search) == decodeURIComponent('?' + sparsityLab.link)"
-        )
+        self.page.wait_for_function("decodeURIComponent(location.search) == decodeURIComponent('?' + sparsityLab.link)")
         return dict(parse_qsl(urlsplit(self.page.url).query))

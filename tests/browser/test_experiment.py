@@ -35,9 +35,7 @@ def test_a_run_lands_on_the_page_and_hides_when_the_settings_move(visit):
     alphas = [0.1, 0.2, 0.35, 0.5, 0.8, 1.2, 1.7, 2.4]
     runs = sc.experiments.run("convex", alphas, size=60, instances=3)
     for plot, values in (("simulated-error", runs.generalization_error), ("simulated-n-eff", runs.n_eff)):
-        np.testing.assert_allclose(
-            visitor.layer(plot, "convex mean"), [alphas, values.mean(axis=1)], rtol=1e-6
-        )
+        np.testing.assert_allclose(visitor.layer(plot, "convex mean"), [alphas, values.mean(axis=1)], rtol=1e-6)
     picks = [visitor.layer("instance-couplings", f"{truth} positive")[0].size for truth in ("true", "false")]
     assert sum(picks) == round(60 * runs.n_eff[4, 0])
 

@@ -17,9 +17,7 @@ def on_track(page, setting, share):
 
 
 def assert_shows_the_core(page):
-    settings = {name: float(page.value(name)) for name in ("sparsity", "noise")} | {
-        "teacher": page.value("teacher")
-    }
+    settings = {name: float(page.value(name)) for name in ("sparsity", "noise")} | {"teacher": page.value("teacher")}
     alpha, threshold = float(page.value("alpha")), float(page.value("threshold"))
     for norm in ("none", "L1", "L0"):
         solution = sc.solve(alpha, norm=norm, **settings)
@@ -28,13 +26,9 @@ def assert_shows_the_core(page):
         assert density[smooth] == pytest.approx(solution.density(J[smooth]), rel=1e-4)
         assert page.layer("selection", norm)[0][0] == pytest.approx(solution.precision_recall(0)[1])
         alphas, errors = (values[1:40:3] for values in page.layer("error", norm))
-        assert errors == pytest.approx(
-            sc.learning_curve(alphas, norm=norm, **settings).generalization_error, rel=1e-5
-        )
+        assert errors == pytest.approx(sc.learning_curve(alphas, norm=norm, **settings).generalization_error, rel=1e-5)
     chosen = sc.solve(alpha, norm=page.value("norm"), **settings)
-    assert np.ravel(page.layer("selection", "current")) == pytest.approx(
-        chosen.precision_recall(threshold)[::-1]
-    )
+    assert np.ravel(page.layer("selection", "current")) == pytest.approx(chosen.precision_recall(threshold)[::-1])
     assert np.ravel(page.layer("error", "current")) == pytest.approx([alpha, chosen.generalization_error])
     assert (page.text("error"), page.text("n_eff")) == (
         f"{chosen.generalization_error:#.3g}",
@@ -48,8 +42,8 @@ def test_it_opens_on_the_papers_example_and_fits_a_projector(visit):
     assert "near-perfect" in page.text("sentence")
     assert "approximation" in page.text("standing")
     assert page.labels("density", "zeros weight") == ["95.2% exactly zero"]
-    overflow = "[document.documentElement, ...document.querySelectorAll('.explore > *')].map(e => e.scrollHeight - e.clientHeight)"
-    assert page.page.evaluate(overflow) == [0, 0, 0]
+    overflow = "boxes => boxes.map(box => box.scrollHeight - box.clientHeight)"
+    assert page.page.locator("html, .explore > *").evaluate_all(overflow) == [0, 0, 0]
 
 
 def test_plots_follow_a_drag_before_it_ends_and_history_does_not_grow(visit):
@@ -86,8 +80,7 @@ def test_beyond_capacity_nothing_is_stale(visit):
     assert (page.text("capacity"), page.text("error")) == ("4.52", "–")
     assert page.find(".note").count() == 2
     assert not any(
-        page.layer(plot, name)[0].size
-        for plot, name in (("density", "L0"), ("selection", "L1"), ("error", "current"))
+        page.layer(plot, name)[0].size for plot, name in (("density", "L0"), ("selection", "L1"), ("error", "current"))
     )
     assert page.layer("error", "beyond capacity")[0].min() == pytest.approx(sc.capacity(noise=0.1))
 
@@ -132,9 +125,7 @@ def test_on_a_phone_a_finger_drags_the_optimum_and_nothing_overflows(visit):
     ):
         fingers = [dict(zip("xy", page.pixel("geometry", *point), strict=True)) for point in points]
         touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": fingers})
-    assert [float(page.settle().value(name)) for name in ("w1", "w2")] == pytest.approx(
-        [0.2, -0.2], abs=0.015
-    )
+    assert [float(page.settle().value(name)) for name in ("w1", "w2")] == pytest.approx([0.2, -0.2], abs=0.015)
 
 
 def test_zoom_survives_a_slider_move_until_it_is_reset(visit):
@@ -147,9 +138,7 @@ def test_zoom_survives_a_slider_move_until_it_is_reset(visit):
 
 def test_dark_follows_the_system_and_the_switch(visit):
     page = visit(color_scheme="dark")
-    line = (
-        "sparsityLab.cards.error.view.model.renderers.find(({name}) => name == 'L1').glyph.line_color.value"
-    )
+    line = "sparsityLab.cards.error.view.model.renderers.find(({name}) => name == 'L1').glyph.line_color.value"
     dark = page.page.evaluate(line)
     page.press("Switch between light and dark")
     assert (dark, page.page.evaluate(line), page.link()["theme"]) == ("#56b4e9", "#0072b2", "light")

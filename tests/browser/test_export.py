@@ -82,9 +82,7 @@ def test_it_is_small_and_shows_the_cores_numbers(lecture, open_file):
         solution = sc.solve(**settings, norm=norm)
         assert visitor.text("error") == figures(solution.generalization_error)
         assert visitor.text("n_eff") == figures(solution.n_eff)
-        assert visitor.layer("error", "current")[1] == pytest.approx(
-            [solution.generalization_error], ROUNDING
-        )
+        assert visitor.layer("error", "current")[1] == pytest.approx([solution.generalization_error], ROUNDING)
         assert_shows_what_the_app_draws(visitor, **settings, norm=norm)
 
     slide(visitor, "noise", 0.1)
@@ -95,9 +93,7 @@ def test_it_is_small_and_shows_the_cores_numbers(lecture, open_file):
 def test_only_working_handles_are_there_and_they_snap_to_the_files_values(lecture, open_file):
     visitor = open_file(lecture).choose("norm", "L1")
     assert [handle.get_attribute("data-x") for handle in visitor.find(".handle").all()] == ["alpha", "radius"]
-    assert not visitor.page.locator(
-        "[data-action]:not([data-action=reset]), [type=text]:not([readonly])"
-    ).count()
+    assert not visitor.page.locator("[data-action]:not([data-action=reset]), [type=text]:not([readonly])").count()
 
     assert drag_handle(visitor, "error", "alpha", (0.8, 0.3), (2.01, 0.3)) == 2
     radius = drag_handle(visitor, "geometry", "radius", (-0.25, 0), (-0.371, 0))
@@ -134,6 +130,4 @@ def test_a_setting_with_one_value_is_stated_and_has_no_control(open_file, tmp_pa
     assert not visitor.slider("sparsity").count()
     assert visitor.find("#fixed li").all_inner_texts() == ["Relevant inputs n⁰eff = 0.2", "Threshold Jth = 1"]
     slide(visitor, "noise", np.inf)
-    assert_shows_what_the_app_draws(
-        visitor, alpha=1.0, sparsity=0.2, noise=np.inf, teacher="gaussian", threshold=1.0
-    )
+    assert_shows_what_the_app_draws(visitor, alpha=1.0, sparsity=0.2, noise=np.inf, teacher="gaussian", threshold=1.0)

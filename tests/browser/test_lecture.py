@@ -68,9 +68,7 @@ def test_a_click_on_a_phase_map_sets_the_sliders(visit):
     page.page.wait_for_function("!document.querySelector('.theory .note:not([hidden])')")
     assert page.settle().layer("sparsity-map", "end point")[1] == pytest.approx([0.062], abs=1e-3)
     page.page.mouse.click(*page.pixel("noise-map", 2, 0.1))
-    assert [float(page.settle().value(name)) for name in ("alpha", "noise")] == pytest.approx(
-        [2, 0.1], rel=0.04
-    )
+    assert [float(page.settle().value(name)) for name in ("alpha", "noise")] == pytest.approx([2, 0.1], rel=0.04)
     assert "L1 wins" in page.text("sentence")
 
 

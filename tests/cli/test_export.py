@@ -80,9 +80,7 @@ def interrupt(*_):
     ("name", "value", "code", "cause"),
     [("MOST_BYTES", 1_000_000, 2, "above the limit"), ("_packed", interrupt, 130, "interrupted")],
 )
-def test_an_export_that_fails_late_keeps_the_old_file(
-    name, value, code, cause, export, tmp_path, monkeypatch, capsys
-):
+def test_an_export_that_fails_late_keeps_the_old_file(name, value, code, cause, export, tmp_path, monkeypatch, capsys):
     file = tmp_path / "lecture.html"
     file.write_text("last year's")
     monkeypatch.setattr(export, name, value)

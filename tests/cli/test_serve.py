@@ -81,15 +81,11 @@ def test_the_address_to_share_is_that_of_the_likeliest_live_interface(monkeypatc
         "wlan0": "192.0.2.7",
     }
     six = SimpleNamespace(family=socket.AF_INET6, address="2001:db8::1")
-    entries = {
-        name: [six, SimpleNamespace(family=socket.AF_INET, address=ip)] for name, ip in addresses.items()
-    }
+    entries = {name: [six, SimpleNamespace(family=socket.AF_INET, address=ip)] for name, ip in addresses.items()}
     monkeypatch.setattr(psutil, "net_if_addrs", lambda: entries)
     monkeypatch.setattr(psutil, "net_if_stats", lambda: {"eth0": SimpleNamespace(isup=False)})
     assert serve._own_addresses() == ["192.0.2.7", "172.17.0.1", "169.254.3.4"]
-    assert serve._invitation(serve._own_addresses(), 81).startswith(
-        "Share this address: http://192.0.2.7:81/app\n"
-    )
+    assert serve._invitation(serve._own_addresses(), 81).startswith("Share this address: http://192.0.2.7:81/app\n")
     assert "no network address" in serve._invitation([], 81)
 
 
@@ -115,22 +111,15 @@ def test_bad_options_get_one_line(options, cause, capsys):
 def test_a_busy_port_gets_one_line():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
-        ended = subprocess.run(
-            [*COMMAND, "serve", f"--port={port}"], capture_output=True, text=True, timeout=90
-        )
+        ended = subprocess.run([*COMMAND, "serve", f"--port={port}"], capture_output=True, text=True, timeout=90)
     assert (ended.returncode, ended.stdout) == (2, "")
-    assert (
-        ended.stderr
-        == f"sparsity-lab: cannot listen on port {port}: it is in use. Choose another with --port\n"
-    )
+    assert ended.stderr == f"sparsity-lab: cannot listen on port {port}: it is in use. Choose another with --port\n"
 
 
 def test_an_installed_wheel_serves_its_own_copy(tmp_path, monkeypatch):
     site, elsewhere = tmp_path / "site", tmp_path / "elsewhere"
     elsewhere.mkdir()
-    subprocess.run(
-        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True
-    )
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     [wheel] = tmp_path.glob("*.whl")
     install = ["install", "--quiet", "--no-index", "--no-deps", "--target", site, wheel]
     subprocess.run([sys.executable, "-m", "pip", *install], check=True)

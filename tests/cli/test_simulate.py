@@ -23,9 +23,7 @@ def rows_of(text):
 
 
 def test_rows_carry_their_parameters_and_equal_the_library_at_any_jobs(tmp_path, capsys):
-    command = (
-        "simulate --method l0 --alphas 0.5,5 --size 30 --instances 3 --seed 4 --sparsity 0.1 --noise inf"
-    )
+    command = "simulate --method l0 --alphas 0.5,5 --size 30 --instances 3 --seed 4 --sparsity 0.1 --noise inf"
     assert main(command.split()) == 0
     out, err = capsys.readouterr()
     assert "0/6" in err

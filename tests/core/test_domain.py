@@ -33,9 +33,7 @@ def test_every_point_solves(norm):
         curve, feasible = sc.learning_curve(alphas, sparsity, noise, norm, teacher), alphas <= capacity
         assert np.isnan(curve.generalization_error[~feasible]).all()
         assert (curve.residual[feasible] <= 1e-9).all()
-        error, label_error, n_eff = (
-            v[feasible] for v in (curve.generalization_error, curve.label_error, curve.n_eff)
-        )
+        error, label_error, n_eff = (v[feasible] for v in (curve.generalization_error, curve.label_error, curve.n_eff))
         assert ((error > 0) & (error <= label_error + 1e-12) & (label_error <= 0.5 + 1e-12)).all()
         assert ((n_eff > 0) & (n_eff <= 1)).all()
         assert all(np.isfinite(values[feasible]).all() for values in curve.order_parameters.values())
@@ -51,9 +49,7 @@ def test_a_transition_is_a_real_drop_and_never_rounding(norm):
         if jump := sc.transition(*model):
             sides = sc.learning_curve([jump.alpha * (1 - 1e-9), jump.alpha * (1 + 1e-9)], *model)
             assert jump.error_before > jump.error_after + 1e-4
-            assert sides.generalization_error == pytest.approx(
-                [jump.error_before, jump.error_after], rel=1e-5
-            )
+            assert sides.generalization_error == pytest.approx([jump.error_before, jump.error_after], rel=1e-5)
 
 
 @pytest.mark.parametrize("norm", NORMS)

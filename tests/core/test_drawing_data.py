@@ -60,8 +60,7 @@ def test_a_phase_map_agrees_with_single_solutions():
     found = stop.value.value
     for row, column in ((0, 60), (5, 49), (5, 50), (30, 100)):
         errors = [
-            sc.solve(found.alpha[row, column], 0.05, found.values[row], n).generalization_error
-            for n in ("L1", "L0")
+            sc.solve(found.alpha[row, column], 0.05, found.values[row], n).generalization_error for n in ("L1", "L0")
         ]
         assert found.error_ratio[row, column] == pytest.approx(errors[0] / errors[1])
     ((alpha, noise),) = found.end_points

@@ -35,37 +35,27 @@ def test_no_dilution_satisfies_the_printed_equations(point):
     alpha, sparsity, noise, teacher = point
     parameters = dict(sc.solve(alpha, sparsity, noise, "none", teacher).order_parameters)
     multiplier = parameters.pop("lambda")
-    assert printed.undiluted_sides(alpha, sparsity, noise, **parameters) == pytest.approx(
-        parameters, rel=1e-8
-    )
+    assert printed.undiluted_sides(alpha, sparsity, noise, **parameters) == pytest.approx(parameters, rel=1e-8)
     assert (1 - parameters["q"]) * (parameters["q_hat"] - 2 * multiplier) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("p", [0.02, 0.5, 0.97])
-@pytest.mark.parametrize(
-    ("signal", "threshold"), [(0.3, 4.0), (4.0, 2.5), (2.0, 1e-3), (60.0, 40.0), (12.0, 0.4)]
-)
+@pytest.mark.parametrize(("signal", "threshold"), [(0.3, 4.0), (4.0, 2.5), (2.0, 1e-3), (60.0, 40.0), (12.0, 0.4)])
 def test_the_quadrature_for_general_p_agrees_with_adaptive_quadrature(p, signal, threshold):
     rule = Power(p)
 
     def average(function, mean, width):
         def integrand(u):
             x = float(rule.output(np.array(u), threshold))
-            return sum(
-                function(s * x, s * u) * printed.normal((s * u - mean) / width) / width for s in (1, -1)
-            )
+            return sum(function(s * x, s * u) * printed.normal((s * u - mean) / width) / width for s in (1, -1))
 
         top = max(mean, threshold) + 10 * width
-        return quad(integrand, threshold, top, points=[2 * threshold, max(mean, threshold)], **printed.TIGHT)[
-            0
-        ]
+        return quad(integrand, threshold, top, points=[2 * threshold, max(mean, threshold)], **printed.TIGHT)[0]
 
     cases = ((rule.ternary, signal, 1.0), (rule.gaussian, 0.0, math.hypot(1, signal)))
     for respond, mean, width in cases:
         found = respond(np.array([signal]), np.array([threshold]))
-        assert found.scatter + found.aligned**2 == pytest.approx(
-            average(lambda x, u: x * x, mean, width), rel=1e-8
-        )
+        assert found.scatter + found.aligned**2 == pytest.approx(average(lambda x, u: x * x, mean, width), rel=1e-8)
         assert found.cost == pytest.approx(average(lambda x, u: abs(x) ** p, mean, width), rel=1e-8)
         slope = average(lambda x, u, mean=mean: x * (u - mean), mean, width) / width**2
         assert found.noise == pytest.approx(slope, rel=1e-8)
@@ -91,9 +81,7 @@ def test_l0_memorization_has_its_closed_form():
 def test_all_norms_meet_at_the_capacity(noise):
     capacity = sc.capacity(noise=noise)
     solutions = [sc.solve(capacity, noise=noise, norm=norm) for norm in ("none", "L1", "L0", "convex", 0.5)]
-    assert [s.generalization_error for s in solutions] == pytest.approx(
-        [solutions[0].generalization_error] * 5
-    )
+    assert [s.generalization_error for s in solutions] == pytest.approx([solutions[0].generalization_error] * 5)
     assert [s.n_eff for s in solutions] == pytest.approx([1] * 5, abs=1e-4)
 
 
@@ -129,9 +117,7 @@ def test_the_cheapest_branch_wins_on_each_side_of_the_jump(sparsity, norm):
     for alpha, index in ((jump.alpha * (1 - margin), 0), (jump.alpha * (1 + margin), 2)):
         branches = sc.branches(alpha, sparsity, norm=norm)
         assert np.argmin([branch.cost for branch in branches]) == index
-        assert sc.solve(alpha, sparsity, norm=norm).overlap == pytest.approx(
-            branches[index].overlap, rel=1e-7
-        )
+        assert sc.solve(alpha, sparsity, norm=norm).overlap == pytest.approx(branches[index].overlap, rel=1e-7)
 
 
 def test_the_jump_closes_as_a_square_root():
@@ -146,13 +132,9 @@ def test_the_jump_closes_as_a_square_root():
 
 def test_vanishing_folds_still_have_their_transition():
     sparsities = [0.061647609277966475, *(0.061655 - np.geomspace(1e-7, 1e-4, 40))]
-    assert [sc.transition(sparsity).alpha for sparsity in sparsities] == pytest.approx(
-        [0.9457] * 41, abs=1e-3
-    )
+    assert [sc.transition(sparsity).alpha for sparsity in sparsities] == pytest.approx([0.9457] * 41, abs=1e-3)
 
 
-@pytest.mark.parametrize(
-    "settings", [{"sparsity": 0.1}, {"norm": "L1"}, {"norm": "none"}, {"teacher": "gaussian"}]
-)
+@pytest.mark.parametrize("settings", [{"sparsity": 0.1}, {"norm": "L1"}, {"norm": "none"}, {"teacher": "gaussian"}])
 def test_smooth_curves_have_no_transition(settings):
     assert sc.transition(**settings) is None

@@ -219,9 +219,7 @@ def test_means_leave_out_instances_without_a_result():
 
 def test_coupling_classes():
     teacher, student = np.array([1, 0, -1, 0, 0]), np.array([-2, 0.8, 0.5, 0.1, 0])
-    places = {
-        name: mask.nonzero()[0].tolist() for name, mask in coupling_classes(teacher, student, 0.5).items()
-    }
+    places = {name: mask.nonzero()[0].tolist() for name, mask in coupling_classes(teacher, student, 0.5).items()}
     assert places == {
         "true positive": [0],
         "false positive": [1],

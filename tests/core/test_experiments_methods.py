@@ -69,9 +69,7 @@ def test_ties_get_a_fair_coin():
 
 @pytest.mark.parametrize("patterns", ["gaussian", "binary"])
 @pytest.mark.parametrize("teacher", SHAPES)
-@pytest.mark.parametrize(
-    ("alpha", "noise"), [(0.1, 0), (0.6, 0), (3, 0), (1.5, 0.1), (1.8, 9), (3, math.inf)]
-)
+@pytest.mark.parametrize(("alpha", "noise"), [(0.1, 0), (0.6, 0), (3, 0), (1.5, 0.1), (1.8, 9), (3, math.inf)])
 def test_the_restricted_program_equals_the_full_one(alpha, noise, teacher, patterns):
     _, rows = draw(80, alpha, noise=noise, teacher=teacher, patterns=patterns)
     full = full_program(rows)

@@ -23,9 +23,7 @@ with (Path(__file__).parents[1] / "data" / "field_and_temperature.csv").open() a
 
 
 def solve(alphas, field, beta=INF, sparsity=0.05, noise=0.0, teacher="ternary"):
-    return gibbs.solve(
-        Teacher.checked(sparsity, noise, teacher), field, beta, np.array(alphas, float, ndmin=1)
-    )
+    return gibbs.solve(Teacher.checked(sparsity, noise, teacher), field, beta, np.array(alphas, float, ndmin=1))
 
 
 def parameters(saddles, index=0):
@@ -71,9 +69,7 @@ def pattern_potential(q, r, beta, total):
 def free_entropy(values, alpha, field, beta, sparsity, noise, teacher):
     q, r, q_hat, r_hat, lam = values
     site = site_potential(q_hat, r_hat, lam, field, sparsity, teacher)
-    return (
-        -r * r_hat + q * q_hat / 2 - lam + site + alpha * pattern_potential(q, r, beta, sparsity + noise**2)
-    )
+    return -r * r_hat + q * q_hat / 2 - lam + site + alpha * pattern_potential(q, r, beta, sparsity + noise**2)
 
 
 def slope(function, x, step):
@@ -104,9 +100,7 @@ def test_solves_the_printed_equations_9(alpha, field, sparsity, noise):
     first = quad(slowly_decaying, -10, 100, points=[0, 10])[0]
     second = normal_average(lambda x: x * log_ndtr(-x * math.sqrt(q / (1 - q)) * root / math.sqrt(q * total)))
     assert r_hat == pytest.approx(-2 * alpha / (math.sqrt(2 * math.pi) * root) * second, rel=1e-8)
-    assert q_hat == pytest.approx(
-        r * r_hat / q + alpha * math.sqrt(2 / (math.pi * (1 - q) * q)) * first, rel=1e-7
-    )
+    assert q_hat == pytest.approx(r * r_hat / q + alpha * math.sqrt(2 / (math.pi * (1 - q) * q)) * first, rel=1e-7)
 
     nodes, weights = np.polynomial.legendre.leggauss(300)
     couplings, weights = np.concatenate([-15 * (nodes + 1), 15 * (nodes + 1)]), np.tile(weights, 2)
@@ -204,9 +198,7 @@ def test_a_strong_field_with_few_examples_condenses_the_norm_on_rare_couplings()
     assert saddles.q[0] == pytest.approx(1 - 2 / 4**2, rel=1e-6)
     assert saddles.cost[0] == pytest.approx(1 / 4, rel=1e-6)
     couplings = np.linspace(-3, 3, 13)
-    assert sum(saddles.couplings(0).densities(couplings)) == pytest.approx(
-        2 * np.exp(-4 * abs(couplings)), rel=1e-5
-    )
+    assert sum(saddles.couplings(0).densities(couplings)) == pytest.approx(2 * np.exp(-4 * abs(couplings)), rel=1e-5)
 
 
 def test_the_branches_of_a_fold_change_over_where_their_free_energies_cross():
@@ -277,9 +269,7 @@ def test_two_branches_meet_at_each_end_of_a_fold():
         inside = sc.transition(**settings).alpha
         for _ in range(30):
             middle = math.sqrt(inside * outside)
-            inside, outside = (
-                (middle, outside) if len(sc.branches(middle, **settings)) == 3 else (inside, middle)
-            )
+            inside, outside = (middle, outside) if len(sc.branches(middle, **settings)) == 3 else (inside, middle)
         first, second = sc.branches(inside, **settings)[merging]
         assert first.overlap == pytest.approx(second.overlap, rel=3e-3)
         assert overlaps(outside, settings) == [sc.solve(outside, **settings).overlap]

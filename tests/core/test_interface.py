@@ -37,12 +37,7 @@ BAD = {
 
 @pytest.mark.parametrize(
     ("error", "name", "value"),
-    [
-        (error, name, value)
-        for error, cases in BAD.items()
-        for name, values in cases.items()
-        for value in values
-    ],
+    [(error, name, value) for error, cases in BAD.items() for name, values in cases.items() for value in values],
     ids=lambda value: str(value)[:20],
 )
 def test_a_bad_argument_is_named(error, name, value):
@@ -50,9 +45,7 @@ def test_a_bad_argument_is_named(error, name, value):
         sc.solve(**{"alpha": 0.8, name: value})
 
 
-@pytest.mark.parametrize(
-    "alphas", [[0.5, math.nan], [0, 1], [[0.5]], 0.5, ["a"], [0.5, True], [[1], [1, 2]], None]
-)
+@pytest.mark.parametrize("alphas", [[0.5, math.nan], [0, 1], [[0.5]], 0.5, ["a"], [0.5, True], [[1], [1, 2]], None])
 def test_bad_alphas_are_named(alphas):
     with pytest.raises((ValueError, TypeError), match=r"^alphas must be"):
         sc.learning_curve(alphas)

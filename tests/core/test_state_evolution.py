@@ -73,9 +73,7 @@ def test_reference_table():
         rows = list(csv.DictReader(file))
     assert rows
     for row in rows:
-        found = message_passing(
-            float(row["alpha"]), float(row["sparsity"]), float(row["noise"]), row["teacher"]
-        )
+        found = message_passing(float(row["alpha"]), float(row["sparsity"]), float(row["noise"]), row["teacher"])
         assert found.generalization_error == pytest.approx(float(row["generalization_error"]), rel=1e-6)
 
 
@@ -182,9 +180,7 @@ def test_a_nearly_binary_teacher_learns_signs_and_zeros_in_two_jumps():
 
 
 def test_tiny_noise_approaches_no_noise():
-    assert bayes_optimal_jumps(0.05, 1e-9)[0].alpha == pytest.approx(
-        bayes_optimal_jumps(0.05)[0].alpha, rel=1e-6
-    )
+    assert bayes_optimal_jumps(0.05, 1e-9)[0].alpha == pytest.approx(bayes_optimal_jumps(0.05)[0].alpha, rel=1e-6)
 
 
 def test_numbers_give_floats_and_sequences_give_frozen_arrays():

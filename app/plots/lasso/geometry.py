@@ -33,9 +33,7 @@ def solved(
 
 
 @lru_cache(maxsize=32)
-def _over_all_radii(
-    w1: float, w2: float, power: float, tilt: float, elongation: float
-) -> tuple[Array, Array | None]:
+def _over_all_radii(w1: float, w2: float, power: float, tilt: float, elongation: float) -> tuple[Array, Array | None]:
     problem = solved(w1, w2, 0, power, tilt, elongation)[0]
     return solution_path(problem), penalty_curve(problem) if power >= 1 else None
 
@@ -44,9 +42,7 @@ def _idle(power: float) -> frozenset[str]:
     return frozenset(() if power else ("radius",))
 
 
-def draw_constraint(
-    w1: float, w2: float, radius: float, power: float, tilt: float, elongation: float
-) -> Frame:
+def draw_constraint(w1: float, w2: float, radius: float, power: float, tilt: float, elongation: float) -> Frame:
     problem, minimum = solved(w1, w2, radius, power, tilt, elongation)
     frame = picture(problem, minimum)
     path, _ = _over_all_radii(w1, w2, power, tilt, elongation)
@@ -96,9 +92,7 @@ def draw_match(w1: float, w2: float, radius: float, power: float, tilt: float, e
         return Frame({}, (-0.03, 1.03), (0, 1), note=note, idle_handles=frozenset({"radius"}))
     penalty, (first_radius, first_penalty) = match.penalties[0], curve[0]
     finite = math.isfinite(penalty)
-    top = round_up(
-        1.25 * max(curve[len(curve) // 4, 1], first_penalty * (power == 1), penalty if finite else 0, 0.1)
-    )
+    top = round_up(1.25 * max(curve[len(curve) // 4, 1], first_penalty * (power == 1), penalty if finite else 0, 0.1))
     right = max(1.03, 1.15 * curve[-1, 0])
     rays = [xy([curve[-1, 0], right], 0), *([xy(0, [first_penalty, top])] if first_radius == 0 else [])]
     layers = {"match": through(curve), "many": pieces(rays), "radius": xy(radius, [-top, top])}

@@ -95,10 +95,7 @@ def draw_coefficients(reading: Reading | str) -> Frame:
 def draw_features() -> Frame:
     is_power = _POSITIONS <= _POWERS
     groups = {"true": TRUE, "powers": is_power & ~TRUE, "sines": ~is_power}
-    layers = {
-        name: pieces(xy(GRID, values) for values in GRID_FEATURES.T[chosen])
-        for name, chosen in groups.items()
-    }
+    layers = {name: pieces(xy(GRID, values) for values in GRID_FEATURES.T[chosen]) for name, chosen in groups.items()}
     return Frame(layers, (-1, 1), (-1.08, 1.08))
 
 

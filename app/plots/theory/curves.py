@@ -73,9 +73,7 @@ class View:
 
     @classmethod
     def of(cls, state: ModelSettings) -> "View":
-        students = models(
-            state.sparsity, state.noise, state.teacher, state.norm, state.p, state.field, state.beta
-        )
+        students = models(state.sparsity, state.noise, state.teacher, state.norm, state.p, state.field, state.beta)
         return cls(state.alpha, state.norm, name_of(state.norm, state.p), students, state.pin)
 
     @property
@@ -104,9 +102,7 @@ class View:
     def in_sight(self, lines: Iterable[Columns]) -> Array:
         return np.concatenate([line["y"][line["x"] <= self.x_range[1]] for line in lines])
 
-    def frame(
-        self, layers: dict[str, Columns], y_range: Span, label_height: float, caption: str = ""
-    ) -> Frame:
+    def frame(self, layers: dict[str, Columns], y_range: Span, label_height: float, caption: str = "") -> Frame:
         shade = beyond_capacity(self.chosen.greatest_alpha, self.x_range, y_range, label_height)
         layers = {**layers, **shade, "alpha": xy(self.alpha, y_range)}
         return Frame(layers, self.x_range, y_range, others(self.norm), caption)
@@ -119,9 +115,7 @@ def draw_kept(view: View) -> Frame:
         round_up(1.1 * np.nanmax(view.in_sight(layers[key] for key in diluting), initial=teacher.sparsity)), 1
     )
     if top < 1:
-        layers = {
-            name: columns for name, columns in layers.items() if name in diluting or name not in view.students
-        }
+        layers = {name: columns for name, columns in layers.items() if name in diluting or name not in view.students}
     layers |= {TEACHER.name: xy([0, ALPHA.high], teacher.sparsity), **MEMORIZATION}
     if math.isfinite(teacher.noise):
         del layers[COUNTING_BOUND.name]

@@ -11,9 +11,7 @@ from ..error import ERROR_AXIS, ERROR_RANGE
 from ..shared import ALPHA_AXIS, ALPHA_HANDLE, ALPHA_MARK, CURRENT, METHOD_LINES, along, alpha_focus
 
 
-def subject(
-    sparsity: float, noise: float, teacher: str, norm: str, p: float
-) -> tuple[str, Model, fold.Fold | None]:
+def subject(sparsity: float, noise: float, teacher: str, norm: str, p: float) -> tuple[str, Model, fold.Fold | None]:
     """The method to look at, at h = ∞. An undiluted student never folds, so L0 stands in for it."""
     students = models(sparsity, noise, teacher, norm, p)
     key = norm if students[norm].equations else "L0"
@@ -80,9 +78,7 @@ _LAYERS = (
     ALPHA_MARK,
     CURRENT,
 )
-BRANCHES = Plot(
-    "branches", "Three solutions at one α", ALPHA_AXIS, ERROR_AXIS, _LAYERS, draw_branches, (ALPHA_HANDLE,)
-)
+BRANCHES = Plot("branches", "Three solutions at one α", ALPHA_AXIS, ERROR_AXIS, _LAYERS, draw_branches, (ALPHA_HANDLE,))
 COSTS = Plot(
     "costs",
     "The cheapest one wins",

@@ -36,13 +36,9 @@ def _caveats(reading: Reading) -> str:
     example, caveats = reading.example, []
     if missed := example.cross_validation.unconverged.sum():
         tried = example.cross_validation.penalties.size
-        caveats.append(
-            f"Cross-validation did not converge at {missed} of {tried} penalties, so its λ is approximate."
-        )
+        caveats.append(f"Cross-validation did not converge at {missed} of {tried} penalties, so its λ is approximate.")
     if reading.penalty < example.path.penalties[0]:
-        caveats.append(
-            f"Rounding ends the path at λ = {figures(example.path.penalties[0])}: this is the fit there."
-        )
+        caveats.append(f"Rounding ends the path at λ = {figures(example.path.penalties[0])}: this is the fit there.")
     elif reading.penalty == 0 and example.x.size <= len(FEATURE_NAMES):
         caveats.append("Many fits pass through so few points: this is the one of least ‖w‖₁.")
     return " ".join(caveats)

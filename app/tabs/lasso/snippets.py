@@ -10,9 +10,7 @@ _NUMPY = "import numpy as np\n"
 
 
 def regression(state: State) -> str:
-    example = call(
-        "sc.lasso.cubic_example", seed=state.data_seed, samples=state.samples, noise=state.data_noise
-    )
+    example = call("sc.lasso.cubic_example", seed=state.data_seed, samples=state.samples, noise=state.data_noise)
     penalty = "example.penalty" if state.penalty is None else repr(state.penalty)
     return (
         f"{_NUMPY}{HEADER}example = {example}\n"

@@ -97,9 +97,7 @@ class ThermalCouplings:
         steps = finest * 2.5 ** np.arange(math.ceil(math.log(_WINDOW * width / finest, 2.5)) + 1)
         edges = anchors[..., None] + np.concatenate([-steps, [0], steps])
         low, high = peak[:, None] - _WINDOW * width, bulk[:, None] + _WINDOW * width
-        return np.sort(
-            np.clip(edges.reshape(sizes.size, anchors.shape[1] * edges.shape[2]), low, high), axis=1
-        )
+        return np.sort(np.clip(edges.reshape(sizes.size, anchors.shape[1] * edges.shape[2]), low, high), axis=1)
 
     def _log_average(
         self, log_term: Callable[[Array, Array], Array], sizes: Array, center: float, width: float

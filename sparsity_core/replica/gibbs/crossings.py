@@ -51,9 +51,7 @@ def _bracket(model: Model, curve: Curve, segments: Array, targets: Array) -> Arr
         inside = (fractions > 0) & (fractions < 1)
         return np.asarray(np.where(inside, on_curve(fractions, segments)[:, LOG_ALPHA], ends) - targets)
 
-    roots = find_root(
-        overshoot, (0.0, 1.0), args=(segments, targets), tolerances={"fatol": 1e-13, "xatol": 1e-9}
-    )
+    roots = find_root(overshoot, (0.0, 1.0), args=(segments, targets), tolerances={"fatol": 1e-13, "xatol": 1e-9})
     return on_curve(roots.x, segments)
 
 

@@ -85,9 +85,7 @@ def project(model: Model, guesses: Array, normals: Array) -> tuple[Curve, Array]
         rows, steps = rows[unfinished], steps[unfinished]
         if not rows.size:
             break
-        trials = points[rows] + damping[rows, None] * steps / np.maximum(
-            np.abs(steps).max(axis=1)[:, None], 1
-        )
+        trials = points[rows] + damping[rows, None] * steps / np.maximum(np.abs(steps).max(axis=1)[:, None], 1)
         values = State(model, trials).residuals
         before, after = misses[rows], np.abs(values).max(axis=1)
         better, rough = after < before, before > TOLERANCE / 10
@@ -180,10 +178,7 @@ def _halved(model: Model, curve: Curve, segments: Array) -> Curve:
     middles, misses = project(model, guesses, curve.chords(segments))
     _require(misses, model)
     return Curve(
-        *(
-            frozen(np.insert(values, segments + 1, vars(middles)[name], axis=0))
-            for name, values in vars(curve).items()
-        )
+        *(frozen(np.insert(values, segments + 1, vars(middles)[name], axis=0)) for name, values in vars(curve).items())
     )
 
 

@@ -71,9 +71,7 @@ class State:
         return np.stack(
             [
                 points[:, LOG_NOISE] - (points[:, LOG_ALPHA] + np.log(patterns.squared_force / variance)) / 2,
-                points[:, LOG_SIGNAL]
-                - points[:, LOG_ALPHA]
-                - np.log(patterns.boundary_force / variance**0.5),
+                points[:, LOG_SIGNAL] - points[:, LOG_ALPHA] - np.log(patterns.boundary_force / variance**0.5),
                 np.log(norm),
                 points[:, ALIGNMENT] - _ALIGNMENT_WEIGHT * self.alignment / np.sqrt(norm),
             ],

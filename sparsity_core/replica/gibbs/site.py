@@ -79,9 +79,7 @@ class Site:
         )
         kink, top, bottom, rare = kink[..., None], top[..., None], bottom[..., None], rare[..., None]
         inner_weights *= np.exp(-((top - down) ** 2) / 2)
-        outer_weights *= np.exp(
-            -(self._rarity[..., None] + (bottom - rare) ** 2 + up * (2 * bottom + up)) / 2
-        )
+        outer_weights *= np.exp(-(self._rarity[..., None] + (bottom - rare) ** 2 + up * (2 * bottom + up)) / 2)
 
         self._scores = np.concatenate([top - down, bottom + up], axis=-1)
         self._shortfall = width * np.concatenate([kink - top + down, kink - bottom - up], axis=-1)
