@@ -4,7 +4,10 @@ import json
 from typing import Any
 
 import panel as pn
+from bokeh.document import Document
+from bokeh.events import Event
 from panel.custom import JSComponent
+from panel.io.state import set_curdoc
 
 from .page import TITLE, templates
 from .session import Session
@@ -26,6 +29,20 @@ class Channel(JSComponent):
     def send(self, message: dict[str, Any]) -> None:
         # As one string, which Bokeh passes through instead of walking it value by value.
         self._send_msg(json.dumps(message, allow_nan=False))
+
+    def _process_bokeh_event(self, doc: Document, event: Event) -> None:
+        """Panel's own also marks the whole process as busy, which nothing here shows and which is not cheap."""
+        _stop_batching_packets(doc)
+        with set_curdoc(doc):
+            self._process_event(event)
+
+
+def _stop_batching_packets(document: Document) -> None:
+    """Bokeh writes a message in three parts, and Nagle's algorithm would hold two back for the browser's late ACK."""
+    context: Any = document.session_context
+    for connection in context.session._subscribed_connections:
+        if connection._socket.ws_connection:
+            connection._socket.set_nodelay(True)
 
 
 def serve_visitor() -> None:

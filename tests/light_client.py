@@ -19,6 +19,7 @@ class LightClient:
         token = re.search(r'"token":\s*"([^"]+)"', self.html)[1]
         request = HTTPRequest(f"ws{self.url.removeprefix('http')}/ws", headers={"Origin": self.origin})
         self._socket = await websocket_connect(request, subprotocols=["bokeh", token])
+        self._socket.protocol.set_nodelay(True)  # As browsers do.
         await self._receive("ACK")
         self._send("PULL-DOC-REQ", {})
         content = await self._receive("PULL-DOC-REPLY")

@@ -24,6 +24,12 @@ SOLVERS = {
     "L0": lambda n: sc.learning_curve(ALPHAS, n, norm="L0"),
     "p = 0.5": lambda n: sc.learning_curve(ALPHAS, n, norm=0.5),
     "convex L1": lambda n: sc.learning_curve(ALPHAS, n, norm="convex"),
+    "L1, h = 10": lambda n: sc.learning_curve(ALPHAS, n, norm="L1", field=10),
+    "L1, h = 1000": lambda n: sc.learning_curve(ALPHAS, n, norm="L1", field=1000),
+    "no dilution, β = 2, γ = 0.3": lambda n: sc.learning_curve(ALPHAS, n, noise=0.3, norm="none", beta=2),
+    "L1, h = 3, β = 3": lambda n: sc.learning_curve(ALPHAS, n, norm="L1", field=3, beta=3),
+    "message passing": lambda n: sc.message_passing(ALPHAS, n),
+    "Bayes optimum": lambda n: sc.bayes_optimal(ALPHAS, n),
 }
 
 

@@ -5,7 +5,7 @@ import pytest
 from tests.browser import harness
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
     if harness.find_chromium() is None:
         reason = "browser tests need Chromium: put `chromium` on PATH, or name it in the CHROMIUM variable"
@@ -14,7 +14,7 @@ def browser():
         yield running
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def server(browser):
     with harness.Server() as running:
         yield running
