@@ -1,16 +1,10 @@
 // One plot on the page: its Bokeh figure, colours, legend, axis ranges and handles.
 
 import {bytesOf} from "lab/base64.js"
+import {bokehLoaded} from "lab/bokeh.js"
 import {Handle, valueAt} from "lab/handles.js"
 
 const CLICK_SLOP_PX = 4
-
-// Plots are drawn as soon as Bokeh's own script has run, without waiting for Panel's or for the websocket.
-const bokehLoaded = new Promise(resolve => {
-  const check = () => window.Bokeh && resolve()
-  document.addEventListener("load", check, true)
-  check()
-})
 
 // A column comes from the server as single-precision numbers in base64.
 const decoded = column => typeof column == "string" ? new Float32Array(bytesOf(column).buffer) : column
