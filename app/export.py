@@ -144,7 +144,7 @@ def page(grid: Grid, advance: Callable[[], object] = lambda: None) -> bytes:
         templates()
         .get_template("offline.html")
         .render(
-            opening=session.opening,
+            opening=session.opening(),
             tab={
                 "name": Explore.name,
                 "plots": [_with_working_handles(plot, grid) for plot in Explore.plots],

@@ -79,7 +79,7 @@ def models(
 def solved(model: Model, alpha: float) -> Solution | None:
     """None beyond the capacity."""
     try:
-        return solver.solution(model, alpha)
+        return solver.solution_for_slider(model, alpha)
     except CapacityError:
         return None
 

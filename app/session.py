@@ -36,7 +36,12 @@ class Session:
         self._texts: dict[str, str] = {}
         self._last_request: object = None
         self._refresh_due = False
-        self.opening = self._view(self._open(query))
+        self._link_notices = self._open(query)
+
+    def opening(self) -> dict[str, Any]:
+        """Everything that a blank page must show."""
+        self._forget_what_was_sent()
+        return self._view(self._link_notices)
 
     @property
     def tab(self) -> Tab:
@@ -169,9 +174,10 @@ class Session:
     def _view(self, notices: list[str]) -> dict[str, Any]:
         plots, texts = self._changed_plots(), self._changed_texts()
         in_view = {name for plot in self.tab.visible_plots() for name in plot.settings}
+        values = link.texts_of(self.state)
         return {
-            "values": {**link.texts_of(self.state), **self.tab.flags()},
-            "link": link.query_of(self.state, in_view),
+            "values": values | self.tab.flags(),
+            "link": link.query_of(values, in_view),
             "plots": plots,
             "texts": texts,
             "notices": notices,

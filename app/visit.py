@@ -57,4 +57,5 @@ def serve_visitor() -> None:
     channel.server_doc(document, title=TITLE, location=False)
     document.config.update(reconnect_session=False, notify_connection_status=False)
     document.template = templates().get_template("served.html")
-    document.template_variables["opening"] = session.opening
+    # A function, so that the session does not keep its first view for as long as it lives.
+    document.template_variables["open_page"] = session.opening

@@ -1,16 +1,18 @@
 """One solution as curves over J: P(J) and precision–recall, sampled where they change."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-from .arrays import Array
+from .arrays import Array, frozen
 from .results import Solution
 
 _SPREAD = np.linspace(-5, 5, 61)
 _EVEN = np.linspace(0, 1, 80)
+_NEAR_GAP = 6 * _EVEN[::3] ** 2
 
 
 def reach(solution: Solution) -> float:
@@ -25,7 +27,7 @@ def magnitudes(solution: Solution, limit: float) -> Array:
     gap = solution.gap
     # Irrelevant couplings have a variance of at most 1, however widely the relevant ones spread.
     narrow = math.sin(math.pi * solution.generalization_error) / math.sqrt(solution.n_eff)
-    points = np.concatenate([gap + (limit - gap) * _EVEN, centre + width * _SPREAD, gap + narrow * _EVEN[::3] ** 2 * 6])
+    points = np.concatenate([gap + (limit - gap) * _EVEN, centre + width * _SPREAD, gap + narrow * _NEAR_GAP])
     return np.unique(points[(points >= gap) & (points <= limit)])
 
 
@@ -41,9 +43,10 @@ class Densities(NamedTuple):
         return np.asarray(self.relevant + self.irrelevant)
 
 
+@lru_cache(maxsize=16)
 def densities(solution: Solution, limit: float) -> Densities:
     points = magnitudes(solution, limit)
-    return Densities(points, *solution._couplings.densities(points))
+    return Densities(*map(frozen, (points, *solution._couplings.densities(points))))
 
 
 class Selection(NamedTuple):

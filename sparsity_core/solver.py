@@ -18,6 +18,8 @@ from .teacher import Teacher
 
 _BATCH = 1024
 """The most α values solved at once. It bounds the working memory, and the size of a cached curve."""
+_NEIGHBOURS = 16
+"""So many α values cost little more than one."""
 
 
 def solve(
@@ -148,6 +150,22 @@ def solution(model: Model, alpha: float) -> Solution:
     if alpha > model.greatest_alpha:
         raise CapacityError(alpha, model.greatest_alpha)
     return _solution_at(model, _verified(model, model.saddles(np.array([alpha]))), 0)
+
+
+@lru_cache(maxsize=1024)
+def _neighbourhood(model: Model, first: int) -> Saddles:
+    alphas = np.arange(first, first + _NEIGHBOURS) / 100
+    return _verified(model, model.saddles(alphas[alphas <= min(model.greatest_alpha, ALPHA.high)]))
+
+
+@lru_cache(maxsize=1024)
+def solution_for_slider(model: Model, alpha: float) -> Solution:
+    """As `solution`, but a multiple of 0.01 is solved with its neighbours, which a slider will ask for next."""
+    hundredths = round(100 * alpha)
+    if hundredths / 100 != alpha or alpha > model.greatest_alpha:
+        return solution(model, alpha)
+    index = (hundredths - 1) % _NEIGHBOURS
+    return _solution_at(model, _neighbourhood(model, hundredths - index), index)
 
 
 def _curve(model: Model, packed_alphas: bytes) -> Curve:

@@ -114,8 +114,10 @@ class Plot:
 
 def xy(x: ArrayLike, y: ArrayLike) -> Columns:
     """The points of a line, of markers or of polygons. A NaN separates one piece from the next."""
-    xs, ys = np.broadcast_arrays(np.atleast_1d(x), np.atleast_1d(y))
-    return {"x": xs.astype(float), "y": ys.astype(float)}
+    xs, ys = np.array(x, float, ndmin=1), np.array(y, float, ndmin=1)
+    if xs.shape != ys.shape:
+        xs, ys = (column.copy() for column in np.broadcast_arrays(xs, ys))
+    return {"x": xs, "y": ys}
 
 
 def pieces(parts: Iterable[Columns]) -> Columns:

@@ -37,7 +37,8 @@ class LivePlot:
     def __init__(self, plot: Plot) -> None:
         self.plot = plot
         self._arguments: dict[str, Any] | None = None
-        self._shown: dict[str, tuple[Columns, dict[str, Any]]] = {}
+        self._shown: dict[str, tuple[Columns, int]] = {}
+        """Each layer's columns, which the caches mostly share, and a hash of what was sent for them."""
 
     def update(self, values: Mapping[str, Any]) -> dict[str, Any] | None:
         """What the page must change, or None if the plot's arguments are as they were."""
@@ -52,11 +53,12 @@ class LivePlot:
         layers = {}
         for layer in self.plot.layers:
             columns = frame.layers.get(layer.name, EMPTY)
-            old_columns, old_data = self._shown.get(layer.name, (None, None))
+            old_columns, old_hash = self._shown.get(layer.name, (None, None))
             if columns is not old_columns:
                 data = _encoded(layer, columns)
-                self._shown[layer.name] = columns, data
-                if data != old_data:
+                new_hash = hash((data["x"], data["y"], *data.get("text", ())))
+                self._shown[layer.name] = columns, new_hash
+                if new_hash != old_hash:
                     layers[layer.name] = data
         self._arguments = None
         return {**surroundings(frame), "layers": layers}

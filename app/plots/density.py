@@ -24,7 +24,7 @@ def mirrored(magnitudes: Array, values: Array, floor: float, draw: Callable[[Arr
     """Both halves of an even density. At the edge of a gap, each drops to the floor of the log axis."""
     x, y = magnitudes, np.maximum(values, floor)
     if x.size and x[0] > 0:
-        x, y = np.insert(x, 0, x[0]), np.insert(y, 0, floor)
+        x, y = np.concatenate([x[:1], x]), np.concatenate([[floor], y])
     return pieces([draw(-x[::-1], y[::-1]), draw(x, y)])
 
 
@@ -56,7 +56,7 @@ def _curves(
     density = profiles.densities(chosen, limit)
 
     def area(x: Array, y: Array) -> Columns:
-        return xy([x[0], *x, x[-1]], [floor, *y, floor])
+        return xy(np.concatenate([x[:1], x, x[-1:]]), np.concatenate([[floor], y, [floor]]))
 
     layers = {key: outline(solution, limit, floor) for key, solution in solutions.items()}
     layers["relevant"] = mirrored(density.magnitude, density.relevant, floor, area)

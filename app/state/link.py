@@ -12,6 +12,7 @@ _LEADING = ("tab", "alpha", "sparsity", "noise", "norm", "teacher")
 _FOREIGN_PREFIXES = ("bokeh-", "utm_", "fbclid", "gclid")
 """Keys that the server or a mail program adds to a link."""
 _MOST_NOTICES = 6
+_DEFAULT_TEXTS = {name: setting.write(setting.default) for name, setting in SETTINGS.items()}
 
 
 def parse(query: str) -> dict[str, str]:
@@ -54,9 +55,8 @@ def texts_of(state: State) -> dict[str, str]:
     return {name: setting.write(getattr(state, name)) for name, setting in SETTINGS.items()}
 
 
-def query_of(state: State, in_view: Collection[str]) -> str:
+def query_of(texts: Mapping[str, str], in_view: Collection[str]) -> str:
     """Settings in view are written even at their defaults, so that a link outlives a change of those."""
-    texts = texts_of(state)
-    changed = {name for name, setting in SETTINGS.items() if getattr(state, name) != setting.default}
+    changed = {name for name, text in texts.items() if text != _DEFAULT_TEXTS[name]}
     wanted = {"tab", *changed, *(name for name in in_view if texts.get(name))}
     return urlencode({name: texts[name] for name in (*_LEADING, *SETTINGS) if name in wanted}, safe=",")

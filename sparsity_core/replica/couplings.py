@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import log_ndtr
@@ -30,7 +31,7 @@ class ShrunkField:
     def gap(self) -> float:
         return self.shrinkage.jump * self.threshold / self.length
 
-    @property
+    @cached_property
     def peak(self) -> tuple[float, float]:
         mean, width = self._relevant_field
         output = self.shrinkage.output(np.array(max(mean, self.threshold)), self.threshold)

@@ -61,7 +61,7 @@ class Shrinkage(ABC):
     def output(self, field: Array, threshold: Array | float, steps: int = 8) -> Array:
         """η(u) for u ≥ τ. Since u(x) is convex with a slope in [1/2, 1], Newton's method needs few steps."""
         output = field - (1 - self.jump) * threshold
-        for _ in range(steps):
+        for _ in range(steps if 0 < self.p < 1 else 0):  # For L0 and L1 the first guess is exact.
             reached, slope = self.field(output, threshold)
             output = output - (reached - field) / slope
         return np.asarray(output)

@@ -28,7 +28,7 @@ class Page:
     def __init__(self, query):
         self.replies, self.ids = [], itertools.count()
         self.session = Session(Document(), link.parse(f"tab=experiment&{query}"), self.replies.append)
-        assert self.session.opening["notices"] == []
+        assert self.session.opening()["notices"] == []
         self.tab = self.session.tab
 
     def ask(self, **step):

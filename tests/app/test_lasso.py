@@ -20,7 +20,7 @@ class Page:
     def __init__(self, query=""):
         self.replies = []
         self.session = Session(Document(), link.parse(f"tab=lasso&{query}"), self.replies.append)
-        self.replies.append(self.session.opening)
+        self.replies.append(self.session.opening())
 
     def request(self, *steps):
         self.session.respond({"id": len(self.replies), "steps": list(steps)})

@@ -24,7 +24,7 @@ def test_a_stored_link_opens_whole_and_holds_every_setting():
     state, notices = opened(STORED)
     assert notices == []
     assert link.texts_of(state) == link.parse(STORED)
-    assert link.parse(link.query_of(state, in_view=())) == link.parse(STORED)
+    assert link.parse(link.query_of(link.texts_of(state), in_view=())) == link.parse(STORED)
 
 
 @pytest.mark.parametrize(

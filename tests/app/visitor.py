@@ -20,7 +20,7 @@ class Visit:
         self.replies, self._ids = [], itertools.count(1)
         self.session = Session(Document(), link.parse(query), self._receive)
         self.state, self.texts, self.plots, self._layers = self.session.state, {}, {}, {}
-        self._receive(self.session.opening)
+        self._receive(self.session.opening())
 
     def _receive(self, reply):
         self.replies.append(json.loads(json.dumps(reply, allow_nan=False)))

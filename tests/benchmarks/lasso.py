@@ -27,7 +27,7 @@ DRAGS = {
 def opened(query):
     replies = []
     session = Session(Document(), link.parse(query), replies.append)
-    fitting = session.opening["values"].get("fitting")
+    fitting = session.opening()["values"].get("fitting")
     while fitting:
         time.sleep(0.05)
         session.respond({"id": f"wait {len(replies)}", "steps": []})
