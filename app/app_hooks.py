@@ -1,14 +1,26 @@
 """Run once by the server, as it starts."""
 
 import gc
+import math
+from typing import Any
 
 from bokeh.document import Document
+from tornado.ioloop import PeriodicCallback
 
 from .page import templates
 from .session import Session
 
+_SWEEP_MS = 1000
 
-def on_server_loaded(_context: object) -> None:
+
+def on_server_loaded(context: Any) -> None:
+    _warm_up()
+    # Bokeh's own sweep is slow enough for closed pages to pile up, and Python keeps the memory that they took.
+    # With no time limit, this one takes only the sessions that asked to expire.
+    PeriodicCallback(lambda: context.application_context._cleanup_sessions(math.inf), _SWEEP_MS).start()
+
+
+def _warm_up() -> None:
     """Open the first tab for nobody, so that its figures, curves and template are ready for a visitor."""
     Session(Document(), {}, send=lambda _: None).opening()
     templates().get_template("served.html")

@@ -6,6 +6,7 @@ from typing import Any
 import panel as pn
 from bokeh.document import Document
 from bokeh.events import Event
+from bokeh.server.session import ServerSession
 from panel.custom import JSComponent
 from panel.io.state import set_curdoc
 
@@ -32,15 +33,17 @@ class Channel(JSComponent):
 
     def _process_bokeh_event(self, doc: Document, event: Event) -> None:
         """Panel's own also marks the whole process as busy, which nothing here shows and which is not cheap."""
-        _stop_batching_packets(doc)
+        context: Any = doc.session_context
+        _stop_batching_packets(context.session)
+        # A page that loses its connection comes back as a new session, so this one need not wait for it.
+        context.session.request_expiration()
         with set_curdoc(doc):
             self._process_event(event)
 
 
-def _stop_batching_packets(document: Document) -> None:
+def _stop_batching_packets(served: ServerSession) -> None:
     """Bokeh writes a message in three parts, and Nagle's algorithm would hold two back for the browser's late ACK."""
-    context: Any = document.session_context
-    for connection in context.session._subscribed_connections:
+    for connection in served._subscribed_connections:
         if connection._socket.ws_connection:
             connection._socket.set_nodelay(True)
 

@@ -27,7 +27,7 @@ def serving():
         {"/app": Application(FunctionHandler(serve))},
         address="127.0.0.1",
         check_unused_sessions_milliseconds=50,
-        unused_session_lifetime_milliseconds=1500,
+        unused_session_lifetime_milliseconds=600_000,
     )
     server.start()
     try:
@@ -36,7 +36,7 @@ def serving():
         server.stop()
 
 
-def test_a_closed_page_is_freed(monkeypatch):
+def test_a_closed_page_is_freed_without_lingering(monkeypatch):
     sessions = []
 
     def recorded(*arguments):

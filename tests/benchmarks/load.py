@@ -21,8 +21,8 @@ FRAME_SECONDS = 1 / 60
 """The gate waits for a reply to be painted before it sends again."""
 TIMED_UPDATES = 200
 WARMING_PAGES, PAGES = 10, 200
-FORGETTING_SECONDS = 45
-"""By default Bokeh keeps a closed page for up to 32 s, and Panel collects its garbage 5 to 10 s later."""
+FORGETTING_SECONDS = 15
+"""Panel collects garbage 5 to 10 s after the last page closes."""
 
 
 def settings_of(visitor):
