@@ -17,7 +17,7 @@ MUTED_WIDTH, MUTED_OPACITY = 0.55, 0.8
 """The share of its width and of its opacity that a muted line keeps."""
 TEXT_SIZE = 13
 _POINTS_PER_PIXEL = 0.6
-_MATPLOTLIB_MARKERS = {"circle": "o", "square": "s", "diamond": "D", "triangle": "^"}
+_MATPLOTLIB_MARKERS = {"circle": "o", "square": "s", "diamond": "d", "triangle": "^"}
 
 
 def polygons(columns: Columns) -> list[dict[str, Any]]:

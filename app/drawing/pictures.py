@@ -61,10 +61,11 @@ def _draw(axes: Any, plot: Plot, frame: Frame) -> list[Layer]:
         drawn = overlay(replace(plot, layers=tuple(layers)), frame, "matplotlib")
         hv.renderer("matplotlib").get_plot(drawn.opts(backend="matplotlib", aspect="auto"), fig=axes.figure, axis=axes)
     axes.set(xscale="log" if plot.x.log else "linear", yscale="log" if plot.y.log else "linear")
-    axes.set(xlim=frame.x_range, ylim=frame.y_range, xlabel=plot.x.label, ylabel=plot.y.label)
     for axis, declared in ((axes.xaxis, plot.x), (axes.yaxis, plot.y)):
         if declared.ticks:
             axis.set_ticks(*zip(*declared.ticks, strict=True))
+    # After the ticks, which stretch an axis to take them all in.
+    axes.set(xlim=frame.x_range, ylim=frame.y_range, xlabel=plot.x.label, ylabel=plot.y.label)
     axes.set_aspect("equal" if plot.equal_aspect else "auto")
     axes.set_axisbelow(True)
     axes.grid(True)

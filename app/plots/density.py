@@ -18,6 +18,8 @@ from .shared import GHOST, METHOD_LINES, no_student, others, round_up
 
 COUPLING_AXIS = Axis("coupling J")
 DENSITY_AXIS = Axis("density P(J)", log=True)
+_HEADROOM = 0.22
+"""The share of the axis that the gap and the threshold leave free for labels."""
 
 
 def mirrored(magnitudes: Array, values: Array, floor: float, draw: Callable[[Array, Array], Columns] = xy) -> Columns:
@@ -42,6 +44,12 @@ def ranges(solution: Solution, least_reach: float = 0) -> tuple[Span, Span]:
     return (-reach, reach), (floor, 10.0 ** max(math.ceil(math.log10(3 * tallest)), 1))
 
 
+def _below_top(y_range: Span, share: float) -> float:
+    """The height that is this share of the log axis below its top."""
+    bottom, top = y_range
+    return float(top * (bottom / top) ** share)
+
+
 @lru_cache(maxsize=128)
 def _curves(
     alpha: float, sparsity: float, noise: float, teacher: str, norm: str, p: float, least_reach: float
@@ -51,8 +59,8 @@ def _curves(
     if not solutions:
         return Frame({}, (-10, 10), (1e-4, 10), note=no_student(students[norm].greatest_alpha))
     chosen = solutions[norm]
-    x_range, (bottom, top) = ranges(chosen, least_reach)
-    floor, limit = bottom / 10, x_range[1]
+    x_range, y_range = ranges(chosen, least_reach)
+    floor, limit = y_range[0] / 10, x_range[1]
     density = profiles.densities(chosen, limit)
 
     def area(x: Array, y: Array) -> Columns:
@@ -62,13 +70,13 @@ def _curves(
     layers["relevant"] = mirrored(density.magnitude, density.relevant, floor, area)
     layers["irrelevant"] = mirrored(density.magnitude, density.irrelevant, floor, area)
     if chosen.n_eff < 1:
-        tip = top / 5
+        tip = _below_top(y_range, 0.15)
         layers["mass at zero"] = xy(0, 1 - chosen.n_eff)
         layers["zeros"], layers["zeros tip"] = xy(0, [floor, tip]), xy(0, tip)
-        layers["zeros weight"] = words((0, top / 1.9, f"{percent(1 - chosen.n_eff)} exactly zero"))
+        layers["zeros weight"] = words((0, _below_top(y_range, 0.055), f"{percent(1 - chosen.n_eff)} exactly zero"))
     if chosen.gap > 0:
-        layers["gap"] = box(-chosen.gap, chosen.gap, floor, top / 12)
-    return Frame(layers, x_range, (bottom, top), muted=others(norm), floor=floor)
+        layers["gap"] = box(-chosen.gap, chosen.gap, floor, _below_top(y_range, _HEADROOM))
+    return Frame(layers, x_range, y_range, muted=others(norm), floor=floor)
 
 
 def draw(
@@ -86,8 +94,8 @@ def draw(
         frame = _curves(alpha, sparsity, noise, teacher, norm, p, round_up(threshold))
     if frame.note:
         return replace(frame, idle_handles=frozenset({"threshold"}))
-    bottom, top = frame.y_range
-    layers = {**frame.layers, "threshold": pieces(xy(x, [bottom, top / 12]) for x in (-threshold, threshold))}
+    span = frame.y_range[0], _below_top(frame.y_range, _HEADROOM)
+    layers = {**frame.layers, "threshold": pieces(xy(x, span) for x in (-threshold, threshold))}
     if pin and (ghost := solved(pin.model(), pin.alpha)):
         layers["pinned"] = outline(ghost, frame.x_range[1], frame.floor)
     return replace(frame, layers=layers)

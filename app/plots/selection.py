@@ -12,7 +12,7 @@ from .shared import CURRENT, GHOST, METHOD_LINES, no_student, others
 
 RECALL_AXIS = Axis("recall: share of the relevant inputs found")
 PRECISION_AXIS = Axis("precision")
-UNIT_RANGES = (0, 1.02), (0, 1.05)
+UNIT_RANGES = (-0.015, 1.02), (-0.04, 1.05)
 
 
 @lru_cache(maxsize=512)
@@ -42,7 +42,8 @@ def draw(
     layers["current"] = xy(recall, precision)
     if pin and (ghost := solved(pin.model(), pin.alpha)):
         layers["pinned"] = curve(ghost)
-    return Frame(layers, *UNIT_RANGES, muted=others(norm))
+    on_the_floor = layers[norm]["y"].max() < 0.03
+    return Frame(layers, *UNIT_RANGES, muted=others(norm), caption="almost none are" if on_the_floor else "")
 
 
 SELECTION = Plot(

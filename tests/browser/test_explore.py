@@ -115,7 +115,8 @@ def test_on_a_phone_a_finger_drags_the_optimum_and_nothing_overflows(visit):
     page = visit("norm=L1", viewport=PHONE, has_touch=True, is_mobile=True)
     assert page.page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
     page.page.evaluate("scrollTo(0, 1e5)")
-    assert page.slider("alpha").bounding_box()["y"] < PHONE["height"]
+    for setting in ("alpha", "sparsity", "noise"):
+        assert 0 < page.slider(setting).bounding_box()["y"] < PHONE["height"]
     touch = page.context.new_cdp_session(page.page)
     for kind, points in (
         ("Start", [(0.5, 0.2)]),

@@ -83,7 +83,7 @@ COSTS = Plot(
     "costs",
     "The cheapest one wins",
     ALPHA_AXIS,
-    Axis("cost less a straight line, in millionths"),
+    Axis("cost − trend, in millionths"),
     _LAYERS,
     draw_costs,
     (ALPHA_HANDLE,),
