@@ -24,7 +24,8 @@ def reach(solution: Solution) -> float:
 def magnitudes(solution: Solution, limit: float) -> Array:
     """Values of |J| from the gap to `limit`, closer together around zero and around the teacher's peak."""
     centre, width = solution._couplings.peak
-    gap = solution.gap
+    # P(J) jumps at the gap's edge, so a point exactly on it could fall inside when solved again with other rounding.
+    gap = solution.gap * (1 + 1e-12)
     # Irrelevant couplings have a variance of at most 1, however widely the relevant ones spread.
     narrow = math.sin(math.pi * solution.generalization_error) / math.sqrt(solution.n_eff)
     points = np.concatenate([gap + (limit - gap) * _EVEN, centre + width * _SPREAD, gap + narrow * _NEAR_GAP])

@@ -14,6 +14,7 @@ from tornado.httpclient import HTTPClientError
 
 import sparsity_core as sc
 from sparsity_core.cli import main, serve
+from tests.app.visitor import decoded
 from tests.browser.harness import ROOT, Server, free_port
 from tests.light_client import LightClient
 
@@ -30,10 +31,10 @@ def visit(server, host="localhost", origin=None):
 
     async def move():
         client = LightClient(f"http://{host}:{server.port}/app", origin and f"http://{origin}:{server.port}")
-        await (await client.open()).set(alpha=1.3)
+        reply = await (await client.open()).set(alpha=1.3)
         client.close()
         expected = sc.solve(1.3, norm="L0").generalization_error
-        assert client.column("error", "current", "y") == pytest.approx([expected])
+        assert decoded(reply["plots"]["error"]["layers"]["current"])["y"] == pytest.approx([expected])
         return client.html
 
     return asyncio.run(move())

@@ -52,6 +52,16 @@ def test_the_sampled_density_misses_no_peak(alpha, norm, teacher):
     assert 2 * np.trapezoid(sampled.total, sampled.magnitude) == pytest.approx(solution.n_eff, rel=0.03)
 
 
+@pytest.mark.parametrize("norm", ["L0", 0.5])
+def test_the_sampled_edge_of_the_gap_is_outside_it_however_the_solution_was_found(norm):
+    model = Model.checked(0.04, 0.01, norm, "ternary")
+    for alpha in np.arange(1, 120, 3) / 100:
+        found, alone = solver.solution_for_slider(model, alpha), sc.solve(alpha, 0.04, 0.01, norm)
+        sampled = profiles.densities(found, profiles.reach(found))
+        edge = sampled.magnitude[0]
+        assert (edge, sampled.total[0]) == pytest.approx((alone.gap, alone.density(edge)), rel=1e-9)
+
+
 def test_a_phase_map_agrees_with_single_solutions():
     steps = phase_map.compute(phase_map.Slice.through(Teacher.checked(0.05, 0, "ternary"), "noise"))
     with pytest.raises(StopIteration) as stop:  # noqa: PT012
