@@ -51,8 +51,9 @@ class Chart:
 
     def offset_on_curve(self, progress: Array) -> Array:
         def mismatch(offset: Array, progress: Array) -> Array:
-            # NaN means that no coupling survives: the threshold is far too high.
-            return np.asarray(np.fmax(self.state(progress, offset).mismatch, -50))
+            state = self.state(progress, offset)
+            # Where next to no coupling survives, the threshold is far too high, and underflow can give either sign.
+            return np.where(state.n_eff > 1e-100, np.fmax(state.mismatch, -50), -50)
 
         stretch = self._stretch(progress)
         # From a drive that is too weak for any α in the domain, to a threshold well above both s and 1.

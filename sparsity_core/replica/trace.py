@@ -21,6 +21,8 @@ _ROUNDING = 1e-11
 """A relative fall in α smaller than this is rounding: α is constant near capacity and on L0's noisy plateau."""
 _SPLIT = np.arange(1, 8) / 8
 _ZOOMS = 4
+_FURTHER = np.arange(1, 5) / 2
+_EXTENSIONS = 8
 _NEWTON_STEPS = 8
 _NUDGE = 1e-7
 
@@ -37,8 +39,7 @@ class Trace:
         """The segments along which α falls: the middle branch of a fold."""
         return np.flatnonzero(self.alpha[1:] < self.alpha[:-1])
 
-    def _refined(self, segments: Array) -> "Trace":
-        added = (self.progress[segments, None] + np.diff(self.progress)[segments, None] * _SPLIT).ravel()
+    def with_nodes(self, added: Array) -> "Trace":
         offset = self.chart.offset_on_curve(added)
         return _joined(
             self.chart,
@@ -46,6 +47,10 @@ class Trace:
             np.concatenate([self.offset, offset]),
             np.concatenate([self.alpha, self.chart.state(added, offset).alpha]),
         )
+
+    def _refined(self, segments: Array) -> "Trace":
+        within = self.progress[segments, None] + np.diff(self.progress)[segments, None] * _SPLIT
+        return self.with_nodes(within.ravel())
 
     def with_hidden_folds(self) -> "Trace":
         """Look closer wherever the slope of α dips so near 0 that a fold could lie between the nodes."""
@@ -148,6 +153,12 @@ def traced(equations: Equations) -> Trace:
     progress = _first_nodes(chart)
     offset = chart.offset_on_curve(progress)
     trace = _joined(chart, progress, offset, chart.state(progress, offset).alpha)
-    if not (trace.alpha[0] < ALPHA.low and trace.alpha[-1] >= min(ALPHA.high, chart.limit.alpha * (1 - _ROUNDING))):
+    greatest_alpha = min(ALPHA.high, chart.limit.alpha * (1 - _ROUNDING))
+    # The last of the first nodes is only an estimate of where the domain ends.
+    for _ in range(_EXTENSIONS):
+        if trace.alpha[-1] >= greatest_alpha:
+            break
+        trace = trace.with_nodes(trace.progress[-1] + _FURTHER)
+    if not (trace.alpha[0] < ALPHA.low and trace.alpha[-1] >= greatest_alpha):
         raise ConvergenceError(f"the curve of saddle points does not span the domain for {equations.teacher}")
     return trace.with_hidden_folds()

@@ -41,6 +41,21 @@ def test_every_point_solves(norm):
             assert (np.diff(curve.cost[feasible]) > -1e-9).all()
 
 
+@pytest.mark.parametrize(
+    ("sparsity", "noise", "p", "teacher"),
+    [
+        pytest.param(0.001, 0, 0.87, "gaussian", id="the first nodes end short of the domain"),
+        pytest.param(0.0015, 0.045, 0.91, "ternary", id="the end of a bracket underflows"),
+    ],
+)
+def test_an_awkward_exponent_lies_between_its_neighbours(sparsity, noise, p, teacher):
+    alphas = [0.8, min(100, sc.capacity(sparsity, noise))]
+    below, found, above = (sc.learning_curve(alphas, sparsity, noise, p + step, teacher) for step in (-1e-4, 0, 1e-4))
+    assert (found.residual <= 1e-9).all()
+    for name in ("generalization_error", "n_eff"):
+        assert getattr(found, name) == pytest.approx((getattr(below, name) + getattr(above, name)) / 2, rel=1e-5)
+
+
 @pytest.mark.parametrize("norm", ["L0", "L1", 0.5])
 def test_a_transition_is_a_real_drop_and_never_rounding(norm):
     rng = np.random.default_rng(1)
