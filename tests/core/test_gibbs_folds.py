@@ -91,6 +91,12 @@ def test_a_fold_that_turns_far_beyond_the_domain_has_branches_but_no_transition(
     assert winner < barrier < best
 
 
+def test_a_curve_that_stops_just_past_a_tip_beyond_the_domain_has_no_transition():
+    settings = l1_settings(200, 1.8, 0.5, 0.02, "ternary")
+    assert sc.transition(**settings) is None
+    assert overlaps(100, settings)[0] == pytest.approx(sc.solve(100, **settings).overlap, rel=1e-8)
+
+
 @pytest.mark.parametrize(
     "settings",
     [

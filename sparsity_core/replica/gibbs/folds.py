@@ -29,7 +29,9 @@ class Branches:
         falls = np.flatnonzero(np.diff(falling, prepend=False, append=False)).reshape(-1, 2)
         # At capacity α stands still, and falls by rounding alone.
         real = levels[falls[:, 0]] - levels[falls[:, 1]] > 2 * TOLERANCE
-        self._ends = np.concatenate([[0], falls[real].ravel(), [np.argmax(levels)]])
+        # The curve may stop just past a tip beyond the domain, and no branch rises from that fall.
+        starts = np.append(0, falls[real & (falls[:, 1] < falling.size)])
+        self._ends = np.append(starts, starts[-1] + np.argmax(levels[starts[-1] :]))
         self.count = self._ends.size - 1
         self._spans = np.sort(np.stack([levels[self._ends[:-1]], levels[self._ends[1:]]], axis=1))
 
