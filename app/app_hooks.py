@@ -1,11 +1,13 @@
 """Run once by the server, as it starts."""
 
+import asyncio
 import gc
 import math
 from typing import Any
 
 from bokeh.document import Document
-from tornado.ioloop import PeriodicCallback
+from tornado.ioloop import IOLoop, PeriodicCallback
+from tornado.websocket import WebSocketClosedError
 
 from .page import templates
 from .session import Session
@@ -18,6 +20,13 @@ def on_server_loaded(context: Any) -> None:
     # Bokeh's own sweep is slow enough for closed pages to pile up, and Python keeps the memory that they took.
     # With no time limit, this one takes only the sessions that asked to expire.
     PeriodicCallback(lambda: context.application_context._cleanup_sessions(math.inf), _SWEEP_MS).start()
+    IOLoop.current().add_callback(lambda: asyncio.get_running_loop().set_exception_handler(_report_unless_page_left))
+
+
+def _report_unless_page_left(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """If a page closes between the parts of a reply, Panel never awaits the write that failed."""
+    if not isinstance(context.get("exception"), WebSocketClosedError):
+        loop.default_exception_handler(context)
 
 
 def _warm_up() -> None:

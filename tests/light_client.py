@@ -31,15 +31,24 @@ class LightClient:
     def close(self):
         self._socket.close()
 
-    async def set(self, **settings):
+    def drop(self):
+        """Ends the connection with no goodbye."""
+        self._socket.protocol.stream.close()
+
+    def ask(self, **settings):
+        """Sends a request, and returns its id."""
         request = {
             "id": next(self._ids),
             "steps": [{"set": {name: str(value) for name, value in settings.items()}}],
         }
         self._send_event("data_event", model={"id": self._channel}, data=json.dumps(request))
+        return request["id"]
+
+    async def set(self, **settings):
+        asked = self.ask(**settings)
         (event,) = (await self._receive("PATCH-DOC"))["events"]
         reply = json.loads(dict(event["msg_data"]["values"]["entries"])["data"])
-        assert reply["id"] == request["id"]
+        assert reply["id"] == asked
         return reply
 
     def _send(self, kind, content):

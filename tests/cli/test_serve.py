@@ -59,6 +59,21 @@ def test_by_default_it_serves_this_machine_only_from_any_folder_until_ctrl_c(tmp
         assert server.log == f"Sparsity Lab is at {server.url}\nPress Ctrl-C to stop.\n"
 
 
+def test_a_page_that_closes_before_its_reply_leaves_no_traceback(tmp_path):
+    async def leave(server):
+        for field in (3, 30, 300):
+            client = await LightClient(server.url).open(tab="theory")
+            await client.set(alpha=1)
+            client.ask(field=field)
+            await asyncio.sleep(0.03)  # The curve takes longer than this.
+            client.drop()
+
+    with served(tmp_path) as server:
+        asyncio.run(leave(server))
+        visit(server)
+        assert "Traceback" not in server.log
+
+
 @pytest.mark.skipif(sys.platform == "darwin", reason="127.0.0.2 is not a loopback address there")
 def test_share_admits_the_named_host_and_this_machines_names_but_no_other(tmp_path):
     with served(tmp_path, "--share", "127.0.0.2") as server:
