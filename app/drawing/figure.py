@@ -7,7 +7,7 @@ from typing import Any
 import holoviews as hv
 import holoviews.plotting.bokeh
 from bokeh.embed import json_item
-from bokeh.models import BoxZoomTool, HoverTool, Patch, Range1d, Toolbar, WheelZoomTool
+from bokeh.models import BasicTickFormatter, BoxZoomTool, HoverTool, Patch, Range1d, Toolbar, WheelZoomTool
 
 from .declaration import EMPTY, Frame, Layer, Plot, words
 from .elements import RENDERING, overlay, style
@@ -29,6 +29,8 @@ def _dress_axes(figure: Any) -> None:
             major_tick_out=4,
             minor_tick_line_color=None,
         )
+        if isinstance(axis.formatter, BasicTickFormatter):
+            axis.formatter.power_limit_low = -7  # Bokeh would write 0.001 as 1.000e−3.
     # Fixed margins keep the frame still when the tick labels change.
     figure.update(min_border_left=62, min_border_right=14, min_border_top=8, min_border_bottom=4)
     figure.update(outline_line_color=None, background_fill_color=None, border_fill_color=None)

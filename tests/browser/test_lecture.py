@@ -79,6 +79,16 @@ def test_the_equations_are_typeset_with_live_values(visit):
     assert f"{sc.solve(0.8, norm='L0').order_parameters['K']:#.4g}" in page.text("values")
 
 
+def test_small_ticks_are_plain_decimals(visit):
+    ticks = visit("tab=theory&sparsity=0.001&teacher=gaussian").page.evaluate(
+        """() => {
+          const axis = sparsityLab.cards.kept.view.axis_views.find(view => view.dimension == 1)
+          return axis.compute_labels(axis.tick_coords.major[1]).items.map(label => label.text)
+        }"""
+    )
+    assert ticks[:3] == ["0", "0.001", "0.002"]
+
+
 def test_the_paper_draws_its_figures_and_links_to_them(visit):
     page = visit("tab=paper")
     assert page.layer("figure-1", "minimum")[0][-1] == pytest.approx(0.9873, abs=1e-4)
