@@ -14,6 +14,7 @@ from sparsity_lab.page import templates
 from sparsity_lab.settings import link
 from sparsity_lab.settings.functions import call_with
 from sparsity_lab.settings.kinds import values_of
+from sparsity_lab.settings.methods import METHODS
 from sparsity_lab.tabs.explore.sentences import texts_of_one_method
 from sparsity_lab.tabs.explore.tab import Explore
 from sparsity_lab.tabs.lesson import state_of
@@ -135,6 +136,7 @@ def page(grid: Grid, steps: Mapping[int, Step], advance: Callable[[], object] = 
                 "stops": {name: list(map(SETTINGS[name].write, values)) for name, values in grid.items()},
                 "titles": {name: SETTINGS[name].title.replace("_", "") for name in _INPUTS},
                 "labels": {name: getattr(SETTINGS[name], "options", {}) for name in _INPUTS},
+                "standIns": {key.lower(): method.stand_in for key, method in METHODS.items()},
                 "foreignPrefixes": link.FOREIGN_PREFIXES,
                 "scenes": scenes,
                 "pack": pack.packed(

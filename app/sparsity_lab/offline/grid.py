@@ -65,7 +65,7 @@ def checked_grid(
         "sparsity": sorted(set(sparsities)),
         "noise": sorted(set(noises)),
         "alpha": sorted(set(alphas)),
-        "norm": [key for key, method in METHODS.items() if key not in ("Lp", "logistic")],
+        "norm": [key for key, method in METHODS.items() if not method.stand_in],
         "radius": Settings.param.radius.stops,
         "threshold": [dial.default if threshold is None else dial.read(dial.write(threshold))],
     }

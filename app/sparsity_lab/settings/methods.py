@@ -13,8 +13,20 @@ class Method:
     label: str
     dash: tuple[int, ...]
     group: str = ""
-    """Its row of buttons. Without one it has no `Solution`, and appears in experiments only."""
+    """Its row of buttons on Explore and Theory. Without one it appears in experiments only."""
     gist: str = ""
+    solvable: bool = True
+    """The core has a `Solution` for it."""
+    equations: Literal["sphere", "convex", "penalised", "gibbs"] = "sphere"
+    """Those that the Theory tab shows for it, at h = β = ∞ and in the paper's theory."""
+    convex: bool = False
+    """Its problem has no false minima, so its theory is exact."""
+    penalised: bool = False
+    """It weighs its errors against a penalty of strength λ. It need not fit every label, so it has no capacity."""
+    own_setting: str = ""
+    """The setting that acts on it alone, and only while it is chosen."""
+    stand_in: str = ""
+    """The method that takes its place in an exported file, which has no room for its own setting."""
     power: float | None = None
     """The p of the constraint set that pictures it. None stands for the visitor's own p."""
     always_shown: bool = False
@@ -38,6 +50,8 @@ ALL_METHODS = {
             (2, 4),
             PAPERS,
             "Any couplings that fit every label will do.",
+            equations="gibbs",
+            convex=True,
             power=2,
             always_shown=True,
             dense=True,
@@ -76,6 +90,8 @@ ALL_METHODS = {
             (10, 3, 2, 3),
             PRACTICAL,
             "L1 with the summed margin fixed instead of the length: an easy linear program.",
+            equations="convex",
+            convex=True,
             power=1,
             marker="square",
             algorithm="Linear program",
@@ -87,16 +103,22 @@ ALL_METHODS = {
             (16, 4),
             PRACTICAL,
             "Logistic regression with an L1 penalty. It may get some labels wrong.",
+            equations="penalised",
+            convex=True,
+            penalised=True,
+            own_setting="logistic_penalty",
+            stand_in="convex",
             power=1,
             marker="triangle",
             algorithm="Coordinate descent",
             match="it finds the one true minimum, at the theory's best λ for each α",
         ),
-        Method("Lp", "Lp", (14, 3, 2, 3, 2, 3), PAPERS, "Between L0 and L1. Set p on the Theory tab."),
+        Method("Lp", "Lp", (14, 3, 2, 3, 2, 3), PAPERS, "Between L0 and L1.", own_setting="p", stand_in="L1"),
         Method(
             "amp",
             "AMP",
             (5, 3),
+            solvable=False,
             dense=True,
             marker="diamond",
             algorithm="Damped message passing",
@@ -105,7 +127,9 @@ ALL_METHODS = {
     )
 }
 METHODS = {key: method for key, method in ALL_METHODS.items() if method.group}
-"""Those that have a `Solution`."""
+"""Those that Explore and Theory offer."""
+TOLERANT = next(method for method in METHODS.values() if method.penalised)
+"""The one to offer beyond the capacity."""
 SIMULATED = {key: method for key, method in ALL_METHODS.items() if method.algorithm}
 
 

@@ -73,7 +73,7 @@ class Pinned(Setting, param.ClassSelector[Any]):
 
 def has_effect(name: str, texts: Mapping[str, str]) -> bool:
     """Whether a setting matters, given the others as text. One that does not is left out of files and links."""
-    owner = {"p": "Lp", "logistic_penalty": "logistic"}.get(name)
+    owner = next((key for key, method in METHODS.items() if method.own_setting == name), None)
     return texts.get("norm", owner) == owner if owner else (name, texts[name]) != ("rsb", "0")
 
 

@@ -9,7 +9,7 @@ from sparsity_core import CapacityError, Solution, UnsolvedError
 from sparsity_core.theory import Model, solver
 
 from .functions import SettingGroup
-from .methods import METHODS, shown_with
+from .methods import ALL_METHODS, Method, shown_with
 
 
 @dataclass(frozen=True)
@@ -25,14 +25,18 @@ class Students(SettingGroup):
     rsb: int
 
     @property
+    def method(self) -> Method:
+        return ALL_METHODS[self.norm]
+
+    @property
     def name(self) -> str:
-        return f"Lp with p = {self.p:g}" if self.norm == "Lp" else METHODS[self.norm].label
+        return f"Lp with p = {self.p:g}" if self.norm == "Lp" else self.method.label
 
     def options(self, key: str) -> dict[str, Any]:
-        """The core's keywords for a method, where they differ from its defaults."""
-        if key == "logistic" and self.logistic_penalty is not None:
+        """The core's keywords for a method, where they differ from its defaults. Only the chosen one takes λ."""
+        if key == self.norm and self.method.penalised and self.logistic_penalty is not None:
             return {"penalty": self.logistic_penalty}
-        return {"rsb": 1} if self.rsb and METHODS[key].correctable else {}
+        return {"rsb": 1} if self.rsb and ALL_METHODS[key].correctable else {}
 
     def keywords(self, key: str) -> dict[str, Any]:
         """All the arguments of `sc.solve` but α."""

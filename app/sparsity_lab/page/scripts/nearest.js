@@ -39,7 +39,7 @@ export class States {
     const same = stops.find((stop) => meaning(name, stop) === wanted)
     if (same !== undefined) return same
     if (typeof wanted === "number") return stops[nearestIndex(stops.map(toNumber), wanted)]
-    return (name === "norm" && { logistic: "convex", lp: "L1" }[wanted]) || this.start[name]
+    return (name === "norm" && this.#lecture.standIns[wanted]) || this.start[name]
   }
 
   // The `values` to show, the `scene` if they are one's, and a notice for each that is not as `wanted`.

@@ -5,6 +5,7 @@ from functools import lru_cache
 from sparsity_core import capacity
 from sparsity_core.analysis import sweeps
 from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Layer, Plot, pieces, words, xy
+from sparsity_lab.settings.methods import TOLERANT
 from sparsity_lab.settings.model import Pin
 from sparsity_lab.settings.students import Students, solved
 from sparsity_lab.tabs.shared.layers import (
@@ -66,8 +67,8 @@ def draw(alpha: float, students: Students, pin: Pin | None) -> Frame:
 def comparisons(students: Students) -> dict[str, Columns]:
     """The other theory, and with noise the one method that runs on beyond the capacity."""
     layers = other_theory(students)
-    if students.noise and students.norm != "logistic":
-        layers["logistic"] = along(against_alpha(students.model("logistic"), "generalization_error"))
+    if students.noise and not students.method.penalised:
+        layers[TOLERANT.key] = along(against_alpha(students.model(TOLERANT.key), "generalization_error"))
     return layers
 
 

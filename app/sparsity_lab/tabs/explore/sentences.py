@@ -5,7 +5,7 @@ import math
 from sparsity_core import Solution, capacity
 from sparsity_core.analysis import outcomes
 from sparsity_core.theory import solver
-from sparsity_lab.settings.methods import METHODS
+from sparsity_lab.settings.methods import TOLERANT
 from sparsity_lab.settings.students import Students, solved
 from sparsity_lab.tabs.shared import sentences
 from sparsity_lab.tabs.shared.tab import Flag
@@ -18,7 +18,7 @@ from .selection import NEXT_TO_NONE
 def _what_works(alpha: float, students: Students) -> str:
     if math.isinf(students.noise):
         return "Logistic L1 need not fit them all, but with coin flips for labels it too can only guess."
-    error = solver.solution(students.model("logistic"), alpha).generalization_error
+    error = solver.solution(students.model(TOLERANT.key), alpha).generalization_error
     return f"Logistic L1 need not fit them all, and gets **{percent(error)}** of new examples wrong."
 
 
@@ -33,12 +33,12 @@ def _stage(students: Students, solution: Solution, threshold: float) -> str:
 
 
 def _sentence(students: Students, solution: Solution, threshold: float) -> str:
-    name, kept, dense = students.name, percent(solution.n_eff), METHODS[students.norm].dense
+    name, kept, dense = students.name, percent(solution.n_eff), students.method.dense
     wrong = f"gets **{percent(solution.generalization_error)}** of new examples wrong"
     if solution.n_eff < NEXT_TO_NONE:
         return f"At this penalty {name} keeps **next to no input**, and {wrong}."
     if math.isinf(students.noise):
-        deed = "fits what it can" if students.norm == "logistic" else "memorizes them"
+        deed = "fits what it can" if students.method.penalised else "memorizes them"
         who = f"the student {deed}" if dense else f"{name} {deed} with **{kept}** of the inputs"
         return f"The labels are coin flips, so there is no rule to find: {who}, and can only guess at new examples."
     if dense:

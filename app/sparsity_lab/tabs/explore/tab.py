@@ -1,7 +1,7 @@
 """Explore: what does a penalty do?"""
 
 from sparsity_core.geometry import LESSON_MATRIX
-from sparsity_lab.settings.methods import power_of
+from sparsity_lab.settings.methods import TOLERANT, power_of
 from sparsity_lab.settings.students import Students
 from sparsity_lab.tabs.shared import snippets
 from sparsity_lab.tabs.shared.tab import Tab, Texts, View
@@ -30,4 +30,4 @@ def snippet(alpha: float, students: Students, threshold: float, w1: float, w2: f
 class Explore(Tab):
     name = "explore"
     views = {"": View((DENSITY, SELECTION, ERROR, GEOMETRY), (Texts(texts),), snippet)}
-    context = {"rows": ROWS, "columns": COLUMNS}
+    context = {"rows": ROWS, "columns": COLUMNS, "tolerant": TOLERANT}

@@ -17,14 +17,14 @@ SYMMETRIC, EXACT = "Replica-symmetric approximation", "Exact as N → ∞"
 _SYMBOLS = {"field": "h", "beta": "β", "penalty": "λ"}
 
 
-def _standing(solution: Solution | None) -> str:
+def _standing(students: Students, solution: Solution | None) -> str:
     """How far the numbers can be trusted."""
     if solution is None:
         return ""
     if not solution.stable:
         return SYMMETRIC
     # Stability proves nothing by itself. Convexity does.
-    is_convex = solution.norm in ("none", "convex", "logistic") and math.isinf(solution.beta)
+    is_convex = students.method.convex and math.isinf(solution.beta)
     return EXACT if is_convex else "Replica-symmetric, locally stable"
 
 
@@ -36,13 +36,12 @@ def wrong_labels(sparsity: float, noise: float) -> str:
 def shared_texts(students: Students, solution: Solution | None) -> dict[str, str]:
     """For the controls that Explore and Theory share. The switch between theories stands in for the badge."""
     follows_switch = "rsb" in replace(students, rsb=1).options(students.norm)
-    is_logistic = students.norm == "logistic"
     return {
-        "standing": "" if follows_switch else _standing(solution),
+        "standing": "" if follows_switch else _standing(students, solution),
         "switchable": Flag("yes" if follows_switch or students.rsb else ""),
         "wrong_labels": wrong_labels(students.sparsity, students.noise),
         "best_penalty": Flag("yes" if students.logistic_penalty is None else ""),
-        "logistic_penalty": Flag(f"{solution.penalty:.3g}" if solution and is_logistic else "best"),
+        "logistic_penalty": Flag(f"{solution.penalty:.3g}" if solution and students.method.penalised else "best"),
     }
 
 

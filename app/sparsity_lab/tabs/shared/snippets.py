@@ -30,4 +30,4 @@ def solution(alpha: float, students: Students, then: str) -> str:
         return f"{lines}# There is no solution at this alpha, and this would say why:\n# {solve}\n"
     lines += f"solution = {solve}\n"
     lines += printed(generalization_error="solution.generalization_error", n_eff="solution.n_eff")
-    return lines + (printed(penalty="solution.penalty") if students.norm == "logistic" else "") + then
+    return lines + (printed(penalty="solution.penalty") if students.method.penalised else "") + then

@@ -146,7 +146,7 @@ def draw_errors(alpha: float, students: ThermalStudents, pin: Pin | None) -> Fra
     noisy = view.chosen.teacher.noise > 0
     if noisy:
         layers["label error"] = along(view.line("label_error"))
-    if math.isfinite(view.chosen.beta) or students.norm == "logistic":
+    if math.isfinite(view.chosen.beta) or students.method.penalised:
         layers["training error"] = along(view.line("training_error"))
     return view.frame(layers, ERROR_RANGE, 0.44, "" if noisy else "without noise, label error = ε")
 

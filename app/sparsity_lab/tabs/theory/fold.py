@@ -10,6 +10,7 @@ from sparsity_core import branches
 from sparsity_core.analysis import fold
 from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Layer, Plot, Span, box, pieces, words, xy
 from sparsity_lab.settings.functions import SettingGroup
+from sparsity_lab.settings.methods import METHODS
 from sparsity_lab.settings.numbers import write_number
 from sparsity_lab.settings.students import Students
 from sparsity_lab.tabs.explore.error import ERROR_AXIS, ERROR_RANGE
@@ -44,7 +45,7 @@ class Subject(SettingGroup):
     @property
     def students(self) -> Students:
         """L0 stands in for the methods that are solved in another way, none of which folds."""
-        norm = "L0" if self.norm in ("none", "logistic") else self.norm
+        norm = self.norm if METHODS[self.norm].equations in ("sphere", "convex") else "L0"
         return Students(self.sparsity, self.noise, self.teacher, norm, self.p, logistic_penalty=None, rsb=0)
 
     @property

@@ -38,11 +38,9 @@ def _way_on(students: ThermalStudents) -> str:
 
 def _equations(students: ThermalStudents) -> str:
     options = students.options(students.norm)
-    if students.norm == "none" or "field" in options:
+    if "field" in options:
         return "gibbs"
-    if students.norm in ("convex", "logistic"):
-        return students.norm
-    return "rsb" if "rsb" in options else "sphere"
+    return "rsb" if "rsb" in options else students.method.equations
 
 
 def _parameters(students: ThermalStudents, solution: Solution | None) -> str:
@@ -51,7 +49,7 @@ def _parameters(students: ThermalStudents, solution: Solution | None) -> str:
     match _equations(students):
         case "gibbs":
             return f"h = {given(model.field)}, β = {given(model.beta)}"
-        case "logistic" if solution:
+        case "penalised" if solution:
             return f"λ = {figures(solution.penalty)}"
     return f"p = {given(power_of(students.norm, students.p))}, h = β = ∞"
 
@@ -66,7 +64,7 @@ def _values(solution: Solution | None) -> str:
 
 def _reading(students: ThermalStudents, solution: Solution) -> str:
     parts = [f"ε = **{figures(solution.generalization_error)}**", f"n_eff = **{figures(solution.n_eff)}**"]
-    tolerant = students.norm == "logistic" or math.isfinite(solution.beta)
+    tolerant = students.method.penalised or math.isfinite(solution.beta)
     if students.noise:
         parts.append(f"label error **{figures(solution.label_error)}**")
     if tolerant:
@@ -135,7 +133,7 @@ def fold(alpha: float, subject: Subject, rsb: int) -> dict[str, str]:
             sentence += f" This is the largest of its {jumps} jumps."
     return {
         "sentence": sentence,
-        **_symmetric_only(subject, rsb, exact=students.norm == "convex"),
+        **_symmetric_only(subject, rsb, exact=students.method.convex),
         "fold_stops": Flag(stops_across(found) if found else ""),
     }
 

@@ -11,7 +11,7 @@ def curves(alpha: float, students: ThermalStudents) -> str:
     details = printed(label_error="solution.label_error", training_error="solution.training_error")
     details += "for name, value in solution.order_parameters.items():\n    print(name, value)\n"
     jump = printed(transition=call("sc.transition", **students.keywords(students.norm)))
-    return solution(alpha, students, then=details) + ("" if students.norm == "logistic" else jump)
+    return solution(alpha, students, then=details) + ("" if students.method.penalised else jump)
 
 
 def coupling(p: float, local_field: float) -> str:
