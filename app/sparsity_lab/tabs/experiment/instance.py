@@ -10,7 +10,7 @@ from sparsity_core.numerics import Array
 from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Layer, Plot, box, pieces, xy
 from sparsity_lab.settings.methods import METHODS, SIMULATED
 from sparsity_lab.settings.students import solved
-from sparsity_lab.tabs.explore.density import COUPLING_AXIS, DENSITY_AXIS, outline, ranges
+from sparsity_lab.tabs.shared.couplings import COUPLING_AXIS, DENSITY_AXIS, outline, ranges
 from sparsity_lab.tabs.shared.layers import no_student, round_up
 from sparsity_lab.wording import figures, given, percent
 

@@ -10,12 +10,12 @@ from sparsity_core.experiments import SOLVED
 from sparsity_core.model import ALPHA, Teacher
 from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Layer, Plot, Span, pieces, xy
 from sparsity_lab.settings.methods import METHODS, SIMULATED, Method
-from sparsity_lab.tabs.explore.error import ERROR_AXIS
 from sparsity_lab.tabs.shared.layers import (
     ALPHA_AXIS,
     ALPHA_HANDLE,
     ALPHA_MARK,
     BEYOND,
+    ERROR_AXIS,
     JUMPS,
     against_alpha,
     along,

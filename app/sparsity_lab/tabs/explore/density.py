@@ -1,49 +1,21 @@
 """P(J), the distribution of the student's couplings."""
 
-import math
-from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
-from sparsity_core import Solution
 from sparsity_core.analysis import profiles
 from sparsity_core.numerics import Array
-from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Handle, Layer, Plot, Span, box, pieces, words, xy
+from sparsity_lab.drawing.declaration import Columns, Frame, Handle, Layer, Plot, Span, box, pieces, words, xy
 from sparsity_lab.settings.model import Pin
 from sparsity_lab.settings.students import Students, solved
+from sparsity_lab.tabs.shared.couplings import COUPLING_AXIS, DENSITY_AXIS, NEXT_TO_NONE, mirrored, outline, ranges
 from sparsity_lab.tabs.shared.layers import GHOST, METHOD_LINES, no_student, others, round_up
 from sparsity_lab.wording import percent
 
-from .selection import NEXT_TO_NONE
-
-COUPLING_AXIS = Axis("coupling J")
-DENSITY_AXIS = Axis("density P(J)", log=True)
 _HEADROOM = 0.22
 """The share of the axis that the gap and the threshold leave free for labels."""
-
-
-def mirrored(magnitudes: Array, values: Array, floor: float, draw: Callable[[Array, Array], Columns] = xy) -> Columns:
-    """Both halves of an even density. At the edge of a gap, each drops to the floor of the log axis."""
-    x, y = magnitudes, np.maximum(values, floor)
-    if x.size and x[0] > 0:
-        x, y = np.concatenate([x[:1], x]), np.concatenate([[floor], y])
-    return pieces([draw(-x[::-1], y[::-1]), draw(x, y)])
-
-
-def outline(solution: Solution, limit: float, floor: float) -> Columns:
-    density = profiles.densities(solution, limit)
-    return mirrored(density.magnitude, density.total, floor)
-
-
-def ranges(solution: Solution, least_reach: float = 0) -> tuple[Span, Span]:
-    """Wide enough for the teacher's peaks, and deep enough for them to stand well above the floor."""
-    usual = 2 / math.sqrt(solution.sparsity)
-    reach = round_up(max(usual, 3.5, 0.8 * profiles.reach(solution), 1.2 * solution.gap, least_reach))
-    tallest = profiles.densities(solution, reach).total.max()
-    floor = 10.0 ** math.floor(math.log10(min(solution.sparsity / 300, tallest / 20)))
-    return (-reach, reach), (floor, 10.0 ** max(math.ceil(math.log10(3 * tallest)), 1))
 
 
 def _below_top(y_range: Span, share: float) -> float:

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from sparsity_core import capacity
 from sparsity_core.analysis import sweeps
-from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Layer, Plot, pieces, words, xy
+from sparsity_lab.drawing.declaration import Columns, Frame, Layer, Plot, pieces, words, xy
 from sparsity_lab.settings.methods import TOLERANT
 from sparsity_lab.settings.model import Pin
 from sparsity_lab.settings.students import Students, solved
@@ -14,6 +14,8 @@ from sparsity_lab.tabs.shared.layers import (
     ALPHA_MARK,
     BEYOND,
     CURRENT,
+    ERROR_AXIS,
+    ERROR_RANGE,
     GHOST,
     JUMPS,
     METHOD_LINES,
@@ -26,11 +28,7 @@ from sparsity_lab.tabs.shared.layers import (
     other_theory,
     others,
 )
-
-ERROR_AXIS = Axis("error ε")
-ERROR_RANGE = (-0.01, 0.56)
-KNOWN_SUPPORT = Layer("known support", "line", "soft", "Known support", width=1.5)
-BAYES = Layer("Bayes limit", "line", "ink", "Bayes limit", width=1.5, dash=(5, 3))
+from sparsity_lab.tabs.shared.references import BAYES, KNOWN_SUPPORT
 
 
 @lru_cache(maxsize=64)

@@ -1,26 +1,19 @@
 """Precision against recall, as the threshold on |J| moves."""
 
 from dataclasses import replace
-from functools import lru_cache
 
-from sparsity_core import Solution
-from sparsity_core.analysis import outcomes, profiles
-from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Layer, Plot, xy
+from sparsity_core.analysis import outcomes
+from sparsity_lab.drawing.declaration import Frame, Layer, Plot, xy
 from sparsity_lab.settings.model import Pin
 from sparsity_lab.settings.students import Students, solved
+from sparsity_lab.tabs.shared.couplings import (
+    NEXT_TO_NONE,
+    PRECISION_AXIS,
+    RECALL_AXIS,
+    UNIT_RANGES,
+    precision_against_recall,
+)
 from sparsity_lab.tabs.shared.layers import CURRENT, GHOST, METHOD_LINES, no_student, others
-
-RECALL_AXIS = Axis("recall: share of the relevant inputs found")
-PRECISION_AXIS = Axis("precision")
-UNIT_RANGES = (-0.015, 1.02), (-0.04, 1.05)
-NEXT_TO_NONE = 1e-6
-"""A share of the inputs so small that it means nothing to ask how many of them are right."""
-
-
-@lru_cache(maxsize=512)
-def curve(solution: Solution) -> Columns:
-    selection = profiles.selection(solution)
-    return xy(selection.recall, selection.precision)
 
 
 def draw(alpha: float, students: Students, threshold: float, pin: Pin | None) -> Frame:
@@ -29,7 +22,7 @@ def draw(alpha: float, students: Students, threshold: float, pin: Pin | None) ->
         return Frame({}, *UNIT_RANGES, note=no_student(students.chosen, alpha))
     chosen, caption = solutions[norm], ""
     solutions = {key: solution for key, solution in solutions.items() if solution.n_eff >= NEXT_TO_NONE}
-    layers = {key: curve(solution) for key, solution in solutions.items()}
+    layers = {key: precision_against_recall(solution) for key, solution in solutions.items()}
     ends = [layers[key] for key, solution in solutions.items() if solution.n_eff < 1]
     layers["end"] = xy([end["x"][0] for end in ends], [end["y"][0] for end in ends])
     if outcomes(chosen, threshold).picked < NEXT_TO_NONE:
@@ -39,7 +32,7 @@ def draw(alpha: float, students: Students, threshold: float, pin: Pin | None) ->
         layers["current"] = xy(recall, precision)
         caption = "almost none are" if layers[norm]["y"].max() < 0.03 else ""
     if pin and (ghost := solved(pin.cold.chosen, pin.alpha)):
-        layers["pinned"] = curve(ghost)
+        layers["pinned"] = precision_against_recall(ghost)
     return Frame(layers, *UNIT_RANGES, muted=others(norm), caption=caption)
 
 

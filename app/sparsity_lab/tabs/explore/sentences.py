@@ -8,11 +8,11 @@ from sparsity_core.theory import solver
 from sparsity_lab.settings.methods import TOLERANT
 from sparsity_lab.settings.students import Students, solved
 from sparsity_lab.tabs.shared import sentences
+from sparsity_lab.tabs.shared.couplings import NEXT_TO_NONE
 from sparsity_lab.tabs.shared.tab import Flag
 from sparsity_lab.wording import NO_VALUE, figures, percent
 
 from . import strip
-from .selection import NEXT_TO_NONE
 
 
 def _what_works(alpha: float, students: Students) -> str:

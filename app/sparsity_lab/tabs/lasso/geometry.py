@@ -19,7 +19,7 @@ from sparsity_core.geometry import (
 )
 from sparsity_core.numerics import Array
 from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Handle, Layer, Plot, box, pieces, through, xy
-from sparsity_lab.tabs.explore.geometry import AXES, HANDLES, POINT_LAYERS, SET_LAYERS, picture
+from sparsity_lab.tabs.shared.constraint import AXES, HANDLES, POINT_LAYERS, SET_LAYERS, picture
 from sparsity_lab.tabs.shared.layers import CURRENT, round_up
 from sparsity_lab.wording import percent
 

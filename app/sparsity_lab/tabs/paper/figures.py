@@ -14,11 +14,26 @@ from sparsity_core.theory import Model
 from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Layer, Plot, pieces, xy
 from sparsity_lab.drawing.palette import SERIES
 from sparsity_lab.settings.methods import METHODS
-from sparsity_lab.tabs.explore import density, selection
-from sparsity_lab.tabs.explore.error import KNOWN_SUPPORT
-from sparsity_lab.tabs.shared.layers import ALPHA_AXIS, JUMPS, METHOD_LINES, OTHER_THEORY, against_alpha, along
-from sparsity_lab.tabs.theory.coupling import ENERGY_AXIS, energy_line, lowest_point
-from sparsity_lab.tabs.theory.curves import COUNTING_BOUND, KEPT_AXIS, MEMORIZATION, RANDOM_SUPPORT, TEACHER
+from sparsity_lab.tabs.shared.couplings import (
+    COUPLING_AXIS,
+    DENSITY_AXIS,
+    PRECISION_AXIS,
+    RECALL_AXIS,
+    UNIT_RANGES,
+    outline,
+    precision_against_recall,
+)
+from sparsity_lab.tabs.shared.energy import ENERGY_AXIS, energy_line, lowest_point
+from sparsity_lab.tabs.shared.layers import (
+    ALPHA_AXIS,
+    JUMPS,
+    KEPT_AXIS,
+    METHOD_LINES,
+    OTHER_THEORY,
+    against_alpha,
+    along,
+)
+from sparsity_lab.tabs.shared.references import COUNTING_BOUND, KNOWN_SUPPORT, MEMORIZATION, RANDOM_SUPPORT, TEACHER
 
 from .claims import SPARSITY
 
@@ -47,15 +62,15 @@ def _series(symbol: str, values: tuple[float, ...]) -> tuple[Layer, ...]:
 
 def _undiluted_selection() -> Frame:
     solutions = [sc.solve(alpha, norm="none") for alpha in _UNDILUTED_ALPHAS]
-    layers = {_name("α", solution.alpha): selection.curve(solution) for solution in solutions}
+    layers = {_name("α", solution.alpha): precision_against_recall(solution) for solution in solutions}
     marks = [solution.precision_recall(valley) for solution in solutions if (valley := profiles.valley(solution))]
     layers[_VALLEY.name] = xy([recall for _, recall in marks], [precision for precision, _ in marks])
-    return Frame(layers, *selection.UNIT_RANGES)
+    return Frame(layers, *UNIT_RANGES)
 
 
 def _undiluted_density() -> Frame:
     solutions, floor = [sc.solve(alpha, norm="none") for alpha in _PEAKED_ALPHAS], 1e-5
-    layers = {_name("α", solution.alpha): density.outline(solution, 7, floor) for solution in solutions}
+    layers = {_name("α", solution.alpha): outline(solution, 7, floor) for solution in solutions}
     marks = [
         (side * valley, solution) for solution in solutions if (valley := profiles.valley(solution)) for side in (-1, 1)
     ]
@@ -90,7 +105,7 @@ def _error(rsb: int) -> Frame:
 
 
 def _compared_selection(alpha: float) -> Frame:
-    return Frame({norm: selection.curve(sc.solve(alpha, norm=norm)) for norm in _NORMS}, *selection.UNIT_RANGES)
+    return Frame({norm: precision_against_recall(sc.solve(alpha, norm=norm)) for norm in _NORMS}, *UNIT_RANGES)
 
 
 def _memorization(rsb: int) -> Frame:
@@ -99,7 +114,7 @@ def _memorization(rsb: int) -> Frame:
 
 
 def _diluted_density(norm: str) -> Frame:
-    layers = {_name("α", alpha): density.outline(sc.solve(alpha, norm=norm), 12, 0) for alpha in COMPARED_ALPHAS}
+    layers = {_name("α", alpha): outline(sc.solve(alpha, norm=norm), 12, 0) for alpha in COMPARED_ALPHAS}
     return Frame(layers, (-12, 12), (0, 1.08 * max(float(y) for line in layers.values() for y in line["y"] if y > 0)))
 
 
@@ -115,8 +130,8 @@ def _panel(
     return Plot(f"figure-{name}", f"Figure {name}. {title}", *axes, layers, cache(draw))
 
 
-_SELECTION_AXES = selection.RECALL_AXIS, selection.PRECISION_AXIS
-_DILUTED_AXES = density.COUPLING_AXIS, Axis("P(J), without the zeros")
+_SELECTION_AXES = RECALL_AXIS, PRECISION_AXIS
+_DILUTED_AXES = COUPLING_AXIS, Axis("P(J), without the zeros")
 _LOWEST = Layer("lowest", "points", "ink", "Minimum", width=8, hollow=True)
 
 FIGURES: dict[int, tuple[Plot, ...]] = {
@@ -133,7 +148,7 @@ FIGURES: dict[int, tuple[Plot, ...]] = {
         _panel(
             "2",
             "Couplings without dilution",
-            (density.COUPLING_AXIS, density.DENSITY_AXIS),
+            (COUPLING_AXIS, DENSITY_AXIS),
             (*_series("α", _UNDILUTED_ALPHAS), _VALLEY),
             _undiluted_density,
         ),
@@ -188,7 +203,7 @@ FIGURES: dict[int, tuple[Plot, ...]] = {
         _panel(
             f"8{letter}",
             title,
-            (density.COUPLING_AXIS, ENERGY_AXIS),
+            (COUPLING_AXIS, ENERGY_AXIS),
             (*_series("p", _POWERS), _LOWEST),
             partial(_energy, field),
         )

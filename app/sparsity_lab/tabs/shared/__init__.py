@@ -1,1 +1,1 @@
-"""One module a plot: its layers, and its data from the core."""
+"""What several tabs have in common. No tab imports another."""

@@ -34,6 +34,9 @@ _ROOM = 1.18
 """How far the α axis must reach past the capacity for the shade to hold its label."""
 
 ALPHA_AXIS = Axis("examples per input α")
+ERROR_AXIS = Axis("error ε")
+ERROR_RANGE = (-0.01, 0.56)
+KEPT_AXIS = Axis("fraction kept")
 ALPHA_HANDLE = Handle("Examples per input", "alpha", symbol="α")
 
 

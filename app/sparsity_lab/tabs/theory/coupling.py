@@ -5,27 +5,14 @@ import math
 import numpy as np
 
 from sparsity_core.analysis import single_coupling
-from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Handle, Plot, pieces, xy
-from sparsity_lab.tabs.explore.density import COUPLING_AXIS
+from sparsity_lab.drawing.declaration import Axis, Frame, Handle, Plot, pieces, xy
+from sparsity_lab.tabs.shared.couplings import COUPLING_AXIS
+from sparsity_lab.tabs.shared.energy import ENERGY_AXIS, energy_line, lowest_point
 from sparsity_lab.tabs.shared.layers import ALPHA_MARK, CURRENT, JUMPS, METHOD_LINES, others
 from sparsity_lab.wording import figures
 
-ENERGY_AXIS = Axis("energy Y")
 _REACH = 3.2
-# Crowded towards the cusp, which for small p is narrower than any even grid.
-_SIDE = 5 * np.linspace(0, 1, 120) ** 4
 _LINES = tuple(layer for layer in METHOD_LINES if layer.name in ("L1", "L0", "Lp"))
-
-
-def energy_line(field: float, p: float) -> Columns:
-    """For p = 0 the point at J = 0 hangs below the parabola, and the line drops to it."""
-    couplings = np.concatenate([-_SIDE[:0:-1], _SIDE])
-    return xy(couplings, single_coupling.energy(couplings, field, p))
-
-
-def lowest_point(field: float, p: float) -> Columns:
-    coupling = np.array([single_coupling.minimiser(field, p)])
-    return xy(coupling, single_coupling.energy(coupling, field, p))
 
 
 def _powers(p: float) -> dict[str, float]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from sparsity_core import capacity
-from sparsity_core.analysis import references, sweeps
+from sparsity_core.analysis import sweeps
 from sparsity_core.model import ALPHA
 from sparsity_core.numerics import Array
 from sparsity_core.theory import Model
@@ -17,15 +17,17 @@ from sparsity_lab.drawing.palette import SERIES
 from sparsity_lab.settings.methods import METHODS
 from sparsity_lab.settings.model import Pin
 from sparsity_lab.settings.students import ThermalStudents, solved
-from sparsity_lab.tabs.explore.error import ERROR_AXIS, ERROR_RANGE
 from sparsity_lab.tabs.shared.layers import (
     ALPHA_AXIS,
     ALPHA_HANDLE,
     ALPHA_MARK,
     BEYOND,
     CURRENT,
+    ERROR_AXIS,
+    ERROR_RANGE,
     GHOST,
     JUMPS,
+    KEPT_AXIS,
     METHOD_LINES,
     OTHER_THEORY,
     against_alpha,
@@ -37,16 +39,7 @@ from sparsity_lab.tabs.shared.layers import (
     others,
     round_up,
 )
-
-KEPT_AXIS = Axis("fraction kept")
-TEACHER = Layer("teacher", "line", "relevant", "Teacher", width=2)
-RANDOM_SUPPORT = Layer("random support", "line", "soft", "α/2, at random", width=1.5)
-COUNTING_BOUND = Layer("counting bound", "line", "ink", "Counting bound", width=1.5, dash=(5, 3))
-_MEMORIZABLE = np.geomspace(ALPHA.low, 2, 200)
-MEMORIZATION = {
-    RANDOM_SUPPORT.name: xy(_MEMORIZABLE, references.random_support_n_eff(_MEMORIZABLE)),
-    COUNTING_BOUND.name: xy(_MEMORIZABLE, references.counting_bound(_MEMORIZABLE)),
-}
+from sparsity_lab.tabs.shared.references import COUNTING_BOUND, MEMORIZATION, RANDOM_SUPPORT, TEACHER
 
 SYMBOLS = {
     **{name: name for name in ("r", "q", "Q", "K")},

@@ -13,13 +13,14 @@ from sparsity_lab.settings.functions import SettingGroup
 from sparsity_lab.settings.methods import METHODS
 from sparsity_lab.settings.numbers import write_number
 from sparsity_lab.settings.students import Students
-from sparsity_lab.tabs.explore.error import ERROR_AXIS, ERROR_RANGE
 from sparsity_lab.tabs.shared.layers import (
     ALPHA_AXIS,
     ALPHA_HANDLE,
     ALPHA_MARK,
     BEYOND,
     CURRENT,
+    ERROR_AXIS,
+    ERROR_RANGE,
     METHOD_LINES,
     against_alpha,
     along,
