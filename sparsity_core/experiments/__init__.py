@@ -2,11 +2,11 @@
 
 from .methods import TRAINERS
 from .patterns import PATTERNS
-from .records import INFEASIBLE, MEASURES, SOLVED, UNCONVERGED, Record, on_sphere
-from .runs import Dataset, Runs, instance, run
+from .records import INFEASIBLE, MEASURES, SOLVED, UNCONVERGED, Record, on_sphere, run_task
+from .runs import Dataset, Runs, instance, records_of, run
 from .summaries import coupling_classes, coupling_histogram, mean_and_error
 from .tasks import SEED, Limits, Schedule, Task, schedule
-from .workers import Worker, Workers
+from .workers import ProcessPool, Worker
 
 __all__ = [
     "INFEASIBLE",
@@ -18,17 +18,19 @@ __all__ = [
     "UNCONVERGED",
     "Dataset",
     "Limits",
+    "ProcessPool",
     "Record",
     "Runs",
     "Schedule",
     "Task",
     "Worker",
-    "Workers",
     "coupling_classes",
     "coupling_histogram",
     "instance",
     "mean_and_error",
     "on_sphere",
+    "records_of",
     "run",
+    "run_task",
     "schedule",
 ]

@@ -2,22 +2,22 @@
 
 import warnings
 from collections.abc import Callable, Generator, Mapping
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import islice
-from queue import SimpleQueue
+from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sparsity_core.model.arguments import ALPHA, Range, shown
+from sparsity_core.model.arguments import ALPHA, Range
 from sparsity_core.model.teacher import Teacher, TeacherLike
 from sparsity_core.numerics.arrays import Array, frozen
 
 from .patterns import Matrix, checked_patterns
 from .records import MEASURES, SOLVED, STATUSES, ReadOnlyArrays, Record, run_task
+from .spreading import MOST_WAITING, as_finished, checked_executor
 from .summaries import mean_and_error
 from .tasks import LIBRARY_LIMITS, Schedule, checked_options, first_instances, schedule
 from .threads import single_blas_thread
@@ -102,28 +102,12 @@ class Runs(ReadOnlyArrays):
         return "\n".join([title, *lines, *([f"... and {hidden:,} more: see to_frame()"] if hidden > 0 else [])])
 
 
-def _finished(work: Schedule, executor: Executor | None) -> Generator[tuple[int, Record], None, None]:
+def records_of(work: Schedule, executor: Executor | None) -> Generator[tuple[int, Record], None, None]:
     """Each task's place and record, as it finishes. Closing this cancels the tasks that have not started."""
-    if executor is None:
-        yield from enumerate(map(run_task, work.tasks))
-        return
-    room = len(work.tasks)
+    room = MOST_WAITING
     if isinstance(work.patterns, Matrix):
         room = max(WAITING_BYTES // work.patterns.values.nbytes, FEWEST_WAITING)
-    unsent = enumerate(work.tasks)
-    places: dict[Future[Record], int] = {}
-    finished: SimpleQueue[Future[Record]] = SimpleQueue()
-    try:
-        for _ in work.tasks:
-            for place, task in islice(unsent, room - len(places)):
-                future = executor.submit(run_task, task)
-                places[future] = place
-                future.add_done_callback(finished.put)
-            future = finished.get()
-            yield places.pop(future), future.result()
-    finally:
-        for future in places:
-            future.cancel()
+    return as_finished([partial(run_task, task) for task in work.tasks], executor, room)
 
 
 def instance(
@@ -171,11 +155,7 @@ def run(
     is by default its number of columns, or else 200. `penalty` is the λ of "logistic".
     A seed gives every method the same problems, and the results do not depend on `executor`.
     """
-    if executor is not None and not isinstance(executor, Executor):
-        raise TypeError(
-            "executor must be None or a concurrent.futures.Executor (for Dask, client.get_executor()), "
-            f"got {shown(executor)}"
-        )
+    executor = checked_executor(executor)
     work = schedule(
         method,
         alphas,
@@ -196,7 +176,7 @@ def run(
     measures = (*MEASURES, "held_out_error") if isinstance(work.patterns, Matrix) else MEASURES
     columns = {name: np.empty(shape) for name in (*measures, "penalty")}
     columns["status"] = np.empty(shape, dtype=np.array(STATUSES).dtype)
-    with closing(_finished(work, executor)) as records:
+    with closing(records_of(work, executor)) as records:
         for place, record in records:
             for name, column in columns.items():
                 column.flat[place] = getattr(record, name)

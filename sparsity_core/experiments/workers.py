@@ -1,7 +1,7 @@
 """Worker processes that can be stopped in the middle of a task.
 
-They are plain subprocesses. Those of `multiprocessing` would each import the parent's main script, which
-under `panel serve` is all of Panel, and would hold up the parent's exit until their tasks were done.
+They are plain subprocesses. Those of `multiprocessing` would each fork the parent or run its main script again,
+which may be all of Panel or a user's own app, and would hold up the parent's exit until their tasks were done.
 """
 
 import os
@@ -9,36 +9,37 @@ import pickle
 import subprocess
 import sys
 import threading
-from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from queue import SimpleQueue
+from typing import Any, TypeVar
 
-from .records import Record, run_task
-from .tasks import Task
+T = TypeVar("T")
 
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(int(sys.argv[1]))"
 
 
 def serve(niceness: int) -> None:
-    """A worker's life: answer each task on standard input with its record, or with its error."""
+    """A worker's life: answer each call on standard input with its result, or with its error."""
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Whatever a solver prints must stay out of the replies.
     if hasattr(os, "nice"):
         os.nice(niceness)
-    tasks: SimpleQueue[Task] = SimpleQueue()
+    calls: SimpleQueue[Callable[[], object]] = SimpleQueue()
 
     def listen() -> None:
         try:
             while True:
-                tasks.put(pickle.load(sys.stdin.buffer))
+                calls.put(pickle.load(sys.stdin.buffer))
         finally:  # The input ends when the parent does, however that came about.
             os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
     while True:
-        reply: Record | Exception
         try:
-            reply = run_task(tasks.get())
+            reply = calls.get()()
         except Exception as error:
             reply = error
         try:
@@ -57,10 +58,10 @@ class Worker:
     def __init__(self, niceness: int = 0) -> None:
         self._command = [sys.executable, "-c", _PROGRAM, str(niceness), *map(str, sys.path)]
         self._process: subprocess.Popen[bytes] | None = None
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()  # A signal's handler may kill in the middle of `close`.
         self._killed = False
 
-    def run(self, task: Task) -> Record:
+    def run(self, call: Callable[[], T]) -> T:
         """Raises BrokenExecutor if the process dies first. One that died while idle is replaced."""
         if self._process and self._process.poll() is not None:
             self.close()
@@ -77,9 +78,9 @@ class Worker:
         assert process.stdin
         assert process.stdout
         try:
-            pickle.dump(task, process.stdin)
+            pickle.dump(call, process.stdin)
             process.stdin.flush()
-            reply: Record | Exception = pickle.load(process.stdout)
+            reply: T | Exception = pickle.load(process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
             self.close()
             raise BrokenExecutor("a worker process died, perhaps for lack of memory") from None
@@ -103,8 +104,8 @@ class Worker:
                 process.kill()
 
 
-class Workers:
-    """Up to `count` workers, which take tasks in the order of their submission."""
+class ProcessPool(Executor):
+    """Up to `count` workers, which take calls in the order of their submission. Shutting down ends them at once."""
 
     def __init__(self, count: int) -> None:
         self._workers = [Worker() for _ in range(count)]
@@ -113,20 +114,23 @@ class Workers:
         for worker in self._workers:
             self._idle.put(worker)
 
-    def _run(self, task: Task) -> Record:
+    def _run(self, call: Callable[[], T]) -> T:
         worker = self._idle.get()
         try:
-            return worker.run(task)
+            return worker.run(call)
         finally:
             self._idle.put(worker)
 
-    def submit(self, task: Task) -> Future[Record]:
-        return self._threads.submit(self._run, task)
+    def submit(self, function: Callable[..., T], /, *arguments: Any, **keywords: Any) -> Future[T]:
+        return self._threads.submit(self._run, partial(function, *arguments, **keywords))
 
-    def stop(self) -> None:
-        """End the workers at once and wait for them. Unfinished futures fail with BrokenExecutor."""
+    def kill(self) -> None:
+        """Make every unfinished future fail with BrokenExecutor. This does not wait."""
         for worker in self._workers:
             worker.kill()
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        self.kill()
         self._threads.shutdown()
         for worker in self._workers:
             worker.close()

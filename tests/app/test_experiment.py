@@ -11,10 +11,10 @@ import pytest
 import sparsity_core as sc
 from sparsity_core.experiments.records import run_task
 from sparsity_lab.settings import link
-from sparsity_lab.tabs.experiment.pool import RUNNING, Pool
 from sparsity_lab.tabs.experiment.results import arranged
 from sparsity_lab.tabs.experiment.setup import Setup, review
 from sparsity_lab.tabs.registry import SETTINGS
+from sparsity_lab.tabs.shared.pool import RUNNING, Pool
 from tests.app.visitor import Visit
 from tests.waiting import wait_until
 
@@ -37,7 +37,7 @@ class Page:
 
     def run(self):
         assert self.ask(action="run")["notices"] == []
-        wait_until(lambda: self.tab.run.job.status != RUNNING)
+        wait_until(lambda: self.tab.run.batch.status != RUNNING)
         self.set("")
         return self
 
@@ -95,7 +95,7 @@ def test_the_snippet_gives_the_plotted_means(page, capsys):
 def test_the_snippet_repeats_a_cancelled_run(capsys):
     page = Page("size=100&instances=50&methods=L1,convex")
     page.ask(action="run")
-    wait_until(lambda: len(page.tab.run.job.records) > 20)
+    wait_until(lambda: len(page.tab.run.batch.results) > 20)
     page.ask(action="cancel")
     assert "Cancelled" in page.text("sentence")
     assert "of 800 trained" in page.frame("simulated-error").caption
@@ -256,13 +256,13 @@ def test_the_sentence_speaks_of_points_only_when_some_are_drawn():
 
 
 def test_progress_counts_each_student_as_it_arrives(monkeypatch):
-    monkeypatch.setattr(Pool, "start", lambda pool, job: None)
+    monkeypatch.setattr(Pool, "start", lambda pool, batch: None)
     page = Page("size=20&instances=2&methods=convex")
     page.ask(action="run")
     assert "waiting for the first student" in page.text("sentence")
-    job = page.tab.run.job
+    batch = page.tab.run.batch
     for done in range(1, 17):
-        job.records.append(run_task(job.waiting.popleft()))
+        batch.results.append(batch.waiting.popleft()())
         page.set("")
         assert f'value="{done}" max="16"' in page.visit.texts["experiment/progress"]
         assert page.visit.words("sentence") == f"Running: {done} of 16 students trained."
@@ -270,7 +270,7 @@ def test_progress_counts_each_student_as_it_arrives(monkeypatch):
 
 
 def test_a_run_cancelled_before_its_first_student_claims_no_point(monkeypatch):
-    monkeypatch.setattr(Pool, "start", lambda pool, job: None)
+    monkeypatch.setattr(Pool, "start", lambda pool, batch: None)
     page = Page(SMALL)
     page.ask(action="run")
     page.ask(action="cancel")

@@ -6,13 +6,12 @@ import math
 import signal
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future
-from contextlib import ExitStack, contextmanager, suppress
-from queue import Empty, SimpleQueue
+from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import ExitStack, closing, contextmanager
 from typing import TextIO
 
-from sparsity_core.experiments import MEASURES, PATTERNS, SOLVED, TRAINERS, Record, Task, Workers, schedule
+from sparsity_core.experiments import MEASURES, PATTERNS, SOLVED, TRAINERS, ProcessPool, Record, records_of, schedule
 from sparsity_core.model import Range
 from sparsity_lab.settings.numbers import write_teacher
 
@@ -60,41 +59,22 @@ def _row(record: Record, layout: int) -> list[object]:
 
 
 @contextmanager
-def _signals_noted() -> Iterator[list[int]]:
-    """Note a request to stop instead of raising it, so that it can never cut a row in half."""
+def _stopped_by_signals(pool: ProcessPool) -> Iterator[list[int]]:
+    """A request to stop is noted and kills the workers. It is not raised, so it can never cut a row in half."""
     received: list[int] = []
+
+    def stop(number: int, _: object) -> None:
+        received.append(number)
+        pool.kill()
+
     with ExitStack() as stack:
         for number in (signal.SIGINT, signal.SIGTERM):
-            before = signal.signal(number, lambda caught, _: received.append(caught))
-            stack.callback(signal.signal, number, before)
-        yield received
-
-
-def _work(tasks: Sequence[Task], jobs: int, signals: list[int], keep: Callable[[int, Record], None]) -> None:
-    """Hand `keep` each task's place and record, until all are done or a signal arrives."""
-    finished: SimpleQueue[Future[Record]] = SimpleQueue()
-    places: dict[Future[Record], int] = {}
-    submitted = 0
-    workers = Workers(jobs)
-    try:
-        while not signals and (places or submitted < len(tasks)):
-            if submitted < len(tasks) and len(places) < 4 * jobs:
-                future = workers.submit(tasks[submitted])
-                places[future] = submitted
-                future.add_done_callback(finished.put)
-                submitted += 1
-                continue
-            with suppress(Empty):
-                future = finished.get(timeout=0.1)
-                keep(places.pop(future), future.result())
-    except BrokenExecutor:
-        if not signals:
-            raise OSError("a worker process died, perhaps for lack of memory; finished rows are kept") from None
-    finally:
-        workers.stop()
-        for future, place in places.items():
-            if future.done() and future.exception() is None:
-                keep(place, future.result())
+            stack.callback(signal.signal, number, signal.signal(number, stop))
+        try:
+            yield received
+        except BrokenExecutor as error:
+            if not received:
+                raise OSError(f"{error}; finished rows are kept") from None
 
 
 class _Table:
@@ -130,9 +110,9 @@ def simulate(args: argparse.Namespace) -> int:
 
     names = ("size", "instances", "seed", "sparsity", "noise", "teacher", "patterns", "flips", "penalty")
     work = schedule(args.method, args.alphas, **given(args, names))
-    jobs, total = JOBS.integer(args.jobs), len(work.tasks)
+    pool, total = ProcessPool(JOBS.integer(args.jobs)), len(work.tasks)
 
-    with _signals_noted() as signals, ExitStack() as stack:
+    with _stopped_by_signals(pool) as signals, pool, ExitStack() as stack:
         file = stack.enter_context(open(args.output, "w", encoding="utf-8")) if args.output else sys.stdout
         table = _Table(file, 1 if args.flips is None and work.method != "logistic" else 2)
         stack.callback(table.finish)
@@ -140,12 +120,9 @@ def simulate(args: argparse.Namespace) -> int:
             print(f"warning: {work.warning}", file=sys.stderr)
         # Rows on the terminal show the progress themselves, and a bar would garble them.
         bar = stack.enter_context(tqdm(total=total, unit=" instances", leave=False, disable=file.isatty()))
-
-        def keep(place: int, record: Record) -> None:
+        for place, record in stack.enter_context(closing(records_of(work, pool))):
             table.add(place, record)
             bar.update()
-
-        _work(work.tasks, jobs, signals, keep)
 
     unsolved = [f"{rows} {status}" for status, rows in sorted(table.statuses.items()) if status != SOLVED]
     outcome = f"{table.statuses.total()} of {total} rows" + (f" ({', '.join(unsolved)})" if unsolved else "")

@@ -22,7 +22,7 @@ from sparsity_core.experiments.records import MEASURES, run_task
 from sparsity_core.experiments.summaries import coupling_classes, coupling_histogram, mean_and_error
 from sparsity_core.experiments.tasks import Task
 from sparsity_core.experiments.threads import single_blas_thread
-from sparsity_core.experiments.workers import Workers
+from sparsity_core.experiments.workers import ProcessPool
 from sparsity_core.model.teacher import Teacher
 
 TEACHER = Teacher.checked(0.05, 0, "ternary")
@@ -191,6 +191,18 @@ def test_own_algorithms_and_inputs_run_on_any_executor(executor):
         run(fussy, **request, executor=executor)
 
 
+def test_an_error_is_not_replayed_once_its_cause_is_gone(executor, tmp_path):
+    path = tmp_path / "weights.txt"
+
+    def from_file(X, y):
+        return np.loadtxt(path)
+
+    with pytest.raises(RuntimeError, match="FileNotFoundError") as kept:  # As a notebook keeps its last traceback.
+        run(from_file, [1], size=20, instances=1, executor=executor)
+    np.savetxt(path, np.ones(20))
+    assert run(from_file, [1], size=20, instances=1, executor=executor).n_eff.item() == 1, kept
+
+
 def test_results_do_not_depend_on_blas_threads():
     results = []
     for threads in (1, 2):
@@ -216,13 +228,13 @@ def test_the_blas_limit_lasts_until_its_last_user_leaves():
 def test_workers_give_the_same_record_and_stop_in_mid_task():
     quick = Task("L0", 1, Instance(0, 0, 60, 60, TEACHER, "gaussian"))
     before = set(psutil.Process().children())
-    workers = Workers(1)
+    workers = ProcessPool(1)
     try:
-        record = workers.submit(quick).result(60)
-        slow = workers.submit(Task("L1", 0.6, Instance(0, 0, 3000, 1800, TEACHER, "gaussian")))
+        record = workers.submit(run_task, quick).result(60)
+        slow = workers.submit(run_task, Task("L1", 0.6, Instance(0, 0, 3000, 1800, TEACHER, "gaussian")))
     finally:
-        workers.stop()
-    workers.stop()
+        workers.shutdown()
+    workers.shutdown()
     assert np.array_equal(record.student, run_task(quick).student)
     assert not record.student.flags.writeable
     assert isinstance(slow.exception(0), BrokenExecutor)

@@ -7,9 +7,9 @@ from markupsafe import Markup
 
 from sparsity_core.experiments import INFEASIBLE, SOLVED, UNCONVERGED
 from sparsity_lab.settings.methods import SIMULATED
+from sparsity_lab.tabs.shared.pool import CANCELLED, FAILED, RUNNING
 from sparsity_lab.wording import given, rich, teacher_words
 
-from .pool import CANCELLED, FAILED, RUNNING
 from .results import Series
 from .run import Run
 from .settings import PATTERN_LABELS
@@ -54,7 +54,7 @@ def _progress(run: Run, shown: list[Series]) -> str:
         points = "Each point is the mean of those that it got." if has_points else "There is no point to show."
         return f"**Cancelled** after {share}. {points}"
     if run.status == FAILED:
-        return f"**The run stopped** after {share}: {run.job.failure}. Press Run to try again."
+        return f"**The run stopped** after {share}: {run.batch.failure}. Press Run to try again."
     if not has_points:
         return f"**No instance was solved** at N = {run.setup.size}, so there is no point to show."
     if run.setup.instances == 1:
@@ -111,10 +111,3 @@ def verdicts(setup: Setup, methods: tuple[str, ...], run: Run | None) -> Markup:
         line = Markup('<li style="--tone: var(--{})"><b>{}</b> · {} {}</li>')
         lines.append(line.format(key, student.label, student.algorithm, rich(verdict)))
     return Markup().join(lines)
-
-
-def progress_bar(run: Run | None) -> Markup:
-    if run is None:
-        return Markup()
-    bar = Markup('<progress aria-label="Students trained" value="{}" max="{}"></progress>')
-    return bar.format(run.done, run.total)

@@ -1,9 +1,11 @@
 """One press of Run."""
 
-from collections import deque
 from collections.abc import Callable
+from functools import partial
 
-from .pool import Job, shared_pool
+from sparsity_core.experiments import run_task
+from sparsity_lab.tabs.shared.pool import Batch, shared_pool
+
 from .results import Series, arranged
 from .setup import Setup
 
@@ -13,18 +15,18 @@ class Run:
 
     def __init__(self, setup: Setup, methods: tuple[str, ...], changed: Callable[[], None]) -> None:
         self.setup, self.methods = setup, methods
-        self.job = Job(deque(setup.tasks(methods)), changed)
-        self.status, self.done, self.total = self.job.status, 0, len(self.job.waiting)
+        self.batch = Batch((partial(run_task, task) for task in setup.tasks(methods)), changed)
+        self.status, self.done, self.total = self.batch.status, 0, self.batch.total
         self.series: dict[str, Series] = {}
         self._arranged = 0
-        shared_pool().start(self.job)
+        shared_pool().start(self.batch)
 
     def catch_up(self) -> None:
-        self.status = self.job.status  # First, so that a run that has ended never lacks its last records.
-        records = self.job.records.copy()
+        self.status = self.batch.status  # First, so that a run that has ended never lacks its last records.
+        records = self.batch.results.copy()
         if len(records) > self._arranged:
             self.series, self._arranged = arranged(self.setup, self.methods, records), len(records)
             self.done = sum(len(row) for series in self.series.values() for row in series.records.values())
 
     def cancel(self) -> None:
-        shared_pool().cancel(self.job)
+        shared_pool().cancel(self.batch)

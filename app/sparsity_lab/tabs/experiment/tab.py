@@ -5,13 +5,14 @@ from typing import Any
 
 from sparsity_core.experiments import INFEASIBLE, UNCONVERGED, Record
 from sparsity_lab.settings.methods import SIMULATED
+from sparsity_lab.tabs.shared.pool import FINISHED, RUNNING
+from sparsity_lab.tabs.shared.progress import progress_bar
 from sparsity_lab.tabs.shared.tab import Tab, View
 from sparsity_lab.wording import given
 
 from . import report
 from .instance import COUPLINGS, HISTOGRAM, CloseUp
 from .means import SIMULATED_ERROR, SIMULATED_N_EFF
-from .pool import FINISHED, RUNNING
 from .program import program
 from .results import Series
 from .run import Run
@@ -111,9 +112,10 @@ class Experiment(Tab):
     def texts(self) -> dict[str, str]:
         setup, methods = Setup.of(self.settings), self.settings.methods
         _, ties, rounding = review(setup)
+        run = self.run if self._running else self._current
         return {
             "sentence": report.sentence(setup, methods, self.run, self._refusal),
-            "progress": report.progress_bar(self.run if self._running else self._current),
+            "progress": progress_bar(run.done, run.total, "Students trained") if run else "",
             "verdicts": report.verdicts(setup, methods, self._current),
             "cautions": f"{ties} {rounding}".strip(),
             "place": f"at simulated **α = {given(setup.nearest_alpha(self.settings.alpha))}**",

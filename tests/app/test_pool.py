@@ -1,7 +1,9 @@
 """The shared pool, with real worker processes."""
 
+import subprocess
+import sys
 import time
-from collections import deque
+from functools import partial
 
 import numpy as np
 import psutil
@@ -11,7 +13,7 @@ from sparsity_core.experiments.instances import Instance
 from sparsity_core.experiments.records import run_task
 from sparsity_core.experiments.tasks import Task
 from sparsity_core.model.teacher import Teacher
-from sparsity_lab.tabs.experiment.pool import CANCELLED, FAILED, FINISHED, RUNNING, TICK_SECONDS, Job, Pool
+from sparsity_lab.tabs.shared.pool import CANCELLED, FAILED, FINISHED, RUNNING, TICK_SECONDS, Batch, Pool
 from tests.waiting import wait_until
 
 NOISY = Teacher.checked(0.05, 0.3, "ternary")
@@ -34,25 +36,25 @@ def pool(workers):
 
 
 def started(pool, tasks, changed=lambda: None):
-    job = Job(deque(tasks), changed)
-    pool.start(job)
-    return job
+    batch = Batch([partial(run_task, task) for task in tasks], changed)
+    pool.start(batch)
+    return batch
 
 
-def ended(job):
-    wait_until(lambda: job.status != RUNNING)
-    return job.status
+def ended(batch):
+    wait_until(lambda: batch.status != RUNNING)
+    return batch.status
 
 
 @pytest.mark.slow
 def test_results_are_those_of_the_core_and_news_is_throttled(pool, workers):
     assert not workers()
     calls = []
-    job = started(pool, QUICK * 20, changed=lambda: calls.append((time.monotonic(), job.status)))
+    batch = started(pool, QUICK * 20, changed=lambda: calls.append((time.monotonic(), batch.status)))
     wait_until(lambda: calls and calls[-1][1] == FINISHED)
-    assert (len(job.records), len(workers())) == (120, 2)
+    assert (len(batch.results), len(workers())) == (120, 2)
     assert all(np.diff([moment for moment, _ in calls]) >= TICK_SECONDS * 0.9)
-    for record in job.records[:6]:
+    for record in batch.results[:6]:
         assert np.array_equal(record.student, run_task(record.task).student)
 
 
@@ -69,21 +71,21 @@ def test_cancel_kills_its_own_worker_in_mid_task_and_no_other(pool, workers):
 @pytest.mark.slow
 @pytest.mark.parametrize("tasks_of_each", [[3], [1, 1]])
 def test_long_runs_starve_nobody_and_lose_no_task(pool, workers, tasks_of_each):
-    long_jobs = [started(pool, [ENDLESS] * count) for count in tasks_of_each]
+    long_batches = [started(pool, [ENDLESS] * count) for count in tasks_of_each]
     wait_until(lambda: len(workers()) == 2)
     assert ended(started(pool, QUICK)) == FINISHED
     assert len(workers()) <= 2
-    wait_until(lambda: sum(len(job.waiting) for job in long_jobs) == sum(tasks_of_each) - 2)
-    assert all(job.status == RUNNING for job in long_jobs)
+    wait_until(lambda: sum(len(batch.waiting) for batch in long_batches) == sum(tasks_of_each) - 2)
+    assert all(batch.status == RUNNING for batch in long_batches)
 
 
 @pytest.mark.slow
 def test_a_dead_worker_is_reported_and_replaced(pool, workers):
-    job = started(pool, [ENDLESS] * 3)
+    batch = started(pool, [ENDLESS] * 3)
     wait_until(lambda: len(workers()) == 2)
     workers().pop().kill()
-    assert ended(job) == FAILED
-    assert "a worker process died" in job.failure
+    assert ended(batch) == FAILED
+    assert "a worker process died" in batch.failure
     wait_until(lambda: not workers())
     assert ended(started(pool, QUICK)) == FINISHED
     for idle in workers():
@@ -92,8 +94,25 @@ def test_a_dead_worker_is_reported_and_replaced(pool, workers):
     assert ended(started(pool, QUICK)) == FINISHED
 
 
-def test_an_error_in_a_task_fails_its_job_alone(pool, caplog):
+def test_an_error_in_a_task_fails_its_batch_alone(pool, caplog):
     broken, sound = started(pool, [Task("unknown", 1, QUICK[0].instance)]), started(pool, QUICK)
     assert (ended(broken), ended(sound)) == (FAILED, FINISHED)
     assert "KeyError" in broken.failure
     assert "An experiment failed" in caplog.text
+
+
+@pytest.mark.slow
+def test_workers_neither_fork_a_host_nor_run_its_script_again(tmp_path):
+    script = tmp_path / "host.py"
+    script.write_text(
+        "import os, threading\n"
+        "from sparsity_lab.tabs.shared.pool import Batch, shared_pool\n"
+        "vars(os).pop('fork', None)\n"
+        "print('script', flush=True)\n"
+        "news = threading.Event()\n"
+        "shared_pool().start(batch := Batch([os.getpid], news.set))\n"
+        "news.wait(60)\n"
+        "print(batch.status, batch.results != [os.getpid()])\n"
+    )
+    ran = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=90)
+    assert (ran.stdout, ran.stderr) == ("script\nfinished True\n", "")
