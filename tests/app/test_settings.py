@@ -45,8 +45,9 @@ def test_panel_makes_widgets_that_set_them():
 @pytest.mark.parametrize(
     ("read", "texts", "value"),
     [
-        (read_count, ["20000", "20,000", " 20 000 ", "20\N{NO-BREAK SPACE}000", "20'000", "2e4"], 20000),
-        (read_count, ["1,000,000", "1.000.000"], 10**6),
+        (read_count, ["20000", "20,000", " 20 000 ", "20\N{NO-BREAK SPACE}000", "20'000", "2e4", "20k"], 20000),
+        (read_count, ["1,000,000", "1.000.000", "1M", "1000 K"], 10**6),
+        (read_count, ["1.1k", "1,1k"], 1100),
         (read_share, ["0.007", "0,007", "0.7%", "0,7 %"], 0.007),
         (read_numbers, ["0.5,2", "0.5, 2", "0.5 2", "0,5; 2", "0,5 2", "[0.5, 2]", "0.5\n2\n", "0.5,2,"], [0.5, 2]),
         (read_teacher, ["Laplace", " LAPLACE"], "laplace"),

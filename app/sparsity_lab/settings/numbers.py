@@ -11,6 +11,7 @@ from contextlib import suppress
 from sparsity_core.model import SHAPES, Teacher, shown
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?P<mark>[,._'’\s])\d{3}((?P=mark)\d{3})*")
+_SHORT_COUNT, _MULTIPLES = re.compile(r"([\d.,]+)\s?([kKmM])"), {"k": 1e3, "m": 1e6}
 _SPACE_BETWEEN_NUMBERS = re.compile(r"(?<=[^\s,])\s+(?=[^\s,])")
 
 
@@ -37,8 +38,12 @@ def read_number(name: str, text: str) -> float:
 
 
 def read_count(name: str, text: str) -> int:
-    """A whole number, such as 20000, 20,000 or 2e4."""
-    number = read_number(name, _thousands(name, text.strip(), also_decimal=".") or text)
+    """A whole number, such as 20000, 20,000, 2e4 or 20k."""
+    if short := _SHORT_COUNT.fullmatch(text.strip()):
+        # Rounded, since 1.1 × 1000 is not quite 1100.
+        number = round(read_number(name, short[1]) * _MULTIPLES[short[2].lower()], 6)
+    else:
+        number = read_number(name, _thousands(name, text.strip(), also_decimal=".") or text)
     if not number.is_integer():
         raise ValueError(f"{name} must be a whole number, got {shown(text)}")
     return int(number)
