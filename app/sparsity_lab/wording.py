@@ -6,6 +6,8 @@ import re
 from markupsafe import Markup, escape
 
 NO_VALUE = "–"
+NEXT_TO_NONE = 1e-6
+"""A share of the inputs so small that it means nothing to ask how many of them are right."""
 SUBSCRIPT = re.compile(r"(?<=[nJαY⁰])_(eff|th|c|p)\b")
 _STRONG = re.compile(r"\*\*(.+?)\*\*")
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -25,6 +27,13 @@ def figures(value: float, digits: int = 3) -> str:
     mantissa, _, exponent = f"{value:#.{digits}g}".partition("e")
     power = f"×10{str(int(exponent)).translate(_SUPERSCRIPTS)}" if exponent else ""
     return mantissa.rstrip(".").replace("-", "−") + power
+
+
+def share(value: float) -> str:
+    """A result from 0 to 1, or NaN for none. The digits of a far tail would mean nothing."""
+    if math.isnan(value):
+        return NO_VALUE
+    return "<10⁻⁶" if 0 < value < NEXT_TO_NONE else figures(value)
 
 
 def given(value: float) -> str:

@@ -37,6 +37,10 @@ class Layer:
     """Its positions are arranged for the eye, so it has no place in the CSV."""
     meaning: str = ""
     """What a file calls it in words, if it has no label that can stand alone."""
+    minor: bool = False
+    """Its label is for a legend only, and stays off a plot with direct labels."""
+    moves: bool = False
+    """It follows a slider over curves that stand still, so the page paints it without them."""
 
     @property
     def words(self) -> str:
@@ -111,6 +115,10 @@ class Plot:
     """It takes whole curves or more, and lets quicker results go first."""
     extra: Callable[..., Mapping[str, Columns]] | None = field(default=None, repr=False)
     """A function of settings too, for layers that the plot can do without until they are ready."""
+    direct_labels: bool = False
+    """On the screen, its lines and markers are named where they lie. Pictures and print have a legend."""
+    bare: bool = False
+    """On the page it has no axes and no grid, which leaves all the room to a drawing."""
     explanation: str = ""
     """Offered beside the title."""
 

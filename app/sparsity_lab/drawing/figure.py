@@ -42,6 +42,7 @@ def _renderer(layer: Layer) -> Any:
     words = {"text": "text", "text_font": {"value": FONT}} if layer.kind == "text" else {}
     return GlyphRenderer(
         name=layer.name,
+        level="overlay" if layer.moves else "glyph",
         data_source=models.ColumnDataSource(source_data(layer, EMPTY)),
         glyph=glyph(x="x", y="y", **bokeh_style(layer), **words),
         muted_glyph=glyph(x="x", y="y", **bokeh_style(layer, muted=True)) if layer.kind == "line" else None,
@@ -72,13 +73,20 @@ def _toolbar(plot: Plot, renderers: list[Any]) -> models.Toolbar:
 
 def figure(plot: Plot) -> models.Plot:
     renderers, x_axis, y_axis = [_renderer(layer) for layer in plot.layers], _axis(plot.x), _axis(plot.y)
+    furniture: dict[str, Any] = {
+        "below": [x_axis],
+        "left": [y_axis],
+        "center": [models.Grid(axis=x_axis, dimension=0), models.Grid(axis=y_axis, dimension=1)],
+        # Fixed margins keep the frame still when the tick labels change.
+        "min_border_left": 62,
+        "min_border_right": 14,
+        "min_border_top": 8,
+    }
     return models.Plot(
         name=plot.name,
         title=None,
         renderers=renderers,
-        below=[x_axis],
-        left=[y_axis],
-        center=[models.Grid(axis=x_axis, dimension=0), models.Grid(axis=y_axis, dimension=1)],
+        **({} if plot.bare else furniture),
         x_scale=models.LogScale() if plot.x.log else models.LinearScale(),
         y_scale=models.LogScale() if plot.y.log else models.LinearScale(),
         # The browser owns the ranges, and with them the visitor's zoom.
@@ -89,11 +97,7 @@ def figure(plot: Plot) -> models.Plot:
         sizing_mode="stretch_both",
         width=None,
         height=None,
-        # Fixed margins keep the frame still when the tick labels change.
-        min_border_left=62,
-        min_border_right=14,
-        min_border_top=8,
-        min_border_bottom=4,
+        min_border=4,
         outline_line_color=None,
         background_fill_color=None,
         border_fill_color=None,

@@ -66,7 +66,7 @@ def _tables(pack: Pack, grid: Grid, start: Values, advance: Callable[[], object]
             for key in itertools.product(*([setting[name]] if name in setting else grid[name] for name in names)):
                 if key not in frames[plot]:
                     values = {**start, **dict(zip(names, key, strict=True))}
-                    frames[plot][key] = pack.frame(plot, call_with(plot.draw, values))
+                    frames[plot][key] = pack.frame(plot, plot.frame(values))
         advance()
     return {"texts": {"follows": MODEL, "entries": texts}} | {
         plot.name: {
@@ -78,11 +78,9 @@ def _tables(pack: Pack, grid: Grid, start: Values, advance: Callable[[], object]
 
 
 def _scene(pack: Pack, values: Values) -> dict[str, int]:
-    """What each table would hold for a step's exact settings. The corrected theory comes with the paper's beside it."""
-    return {"texts": _texts(pack, values)} | {
-        plot.name: pack.frame(plot, plot.frame(values) if values["rsb"] else call_with(plot.draw, values))
-        for plot in Explore.plots
-    }
+    """What each table would hold for a step's exact settings."""
+    frames = {plot.name: pack.frame(plot, plot.frame(values)) for plot in Explore.plots}
+    return {"texts": _texts(pack, values)} | frames
 
 
 def _without_control(grid: Grid, states: Sequence[Values]) -> list[tuple[str, str]]:
@@ -113,7 +111,13 @@ def page(grid: Grid, steps: Mapping[int, Step], advance: Callable[[], object] = 
         for answer, revealed in _ANSWERS.items()
     }
     scenes = [
-        {"tour": str(number), "answer": answer, "values": _spelled(values), "entries": _scene(pack, values)}
+        {
+            "tour": str(number),
+            "answer": answer,
+            "values": _spelled(values),
+            "enlarge": values["enlarge"],
+            "entries": [_scene(pack, values | {"compare": compare}) for compare in grid["compare"]],
+        }
         for (number, answer), values in states.items()
     ]
     content = (
@@ -137,6 +141,7 @@ def page(grid: Grid, steps: Mapping[int, Step], advance: Callable[[], object] = 
                 "titles": {name: SETTINGS[name].title.replace("_", "") for name in _INPUTS},
                 "labels": {name: getattr(SETTINGS[name], "options", {}) for name in _INPUTS},
                 "standIns": {key.lower(): method.stand_in for key, method in METHODS.items()},
+                "plots": [plot.name for plot in Explore.plots],
                 "foreignPrefixes": link.FOREIGN_PREFIXES,
                 "scenes": scenes,
                 "pack": pack.packed(

@@ -66,6 +66,7 @@ def checked_grid(
         "noise": sorted(set(noises)),
         "alpha": sorted(set(alphas)),
         "norm": [key for key, method in METHODS.items() if not method.stand_in],
+        "compare": [0, 1],
         "radius": Settings.param.radius.stops,
         "threshold": [dial.default if threshold is None else dial.read(dial.write(threshold))],
     }

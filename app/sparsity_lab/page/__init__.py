@@ -51,6 +51,7 @@ def _description(plot: Plot) -> dict[str, Any]:
     return {
         "layers": [
             {"name": layer.name, "line": layer.color, "fill": "surface" if layer.hollow else layer.color}
+            | {"kind": layer.kind, "align": layer.align, "minor": layer.minor, "moves": layer.moves}
             for layer in plot.layers
         ],
         "click": plot.click,

@@ -49,7 +49,7 @@ ALL_METHODS = {
             "No dilution",
             (2, 4),
             PAPERS,
-            "Any couplings that fit every label will do.",
+            "No penalty: any couplings that fit every label will do.",
             equations="gibbs",
             convex=True,
             power=2,

@@ -74,7 +74,7 @@ class Pinned(Setting, param.ClassSelector[Any]):
 def has_effect(name: str, texts: Mapping[str, str]) -> bool:
     """Whether a setting matters, given the others as text. One that does not is left out of files and links."""
     owner = next((key for key, method in METHODS.items() if method.own_setting == name), None)
-    return texts.get("norm", owner) == owner if owner else (name, texts[name]) != ("rsb", "0")
+    return texts.get("norm", owner) == owner if owner else (name, texts[name]) not in {("rsb", "0"), ("compare", "0")}
 
 
 class ModelSettings(param.Parameterized):
@@ -138,6 +138,13 @@ class ModelSettings(param.Parameterized):
         {0: "Paper's theory", 1: "Corrected"},
         "The paper's theory of L1 and L0 assumes replica symmetry, which is unstable. The corrected one breaks it by "
         "one step. Both are approximations, and the second is this project's own calculation, not peer reviewed.",
+    )
+    compare = Choice(
+        0,
+        "More comparisons",
+        {0: "Off", 1: "On"},
+        "Adds the other theory of L1 or L0 to the error plot. On Explore it also adds two limits, Logistic L1 if there "
+        "is noise, and the other penalties' sets beside the diamond.",
     )
     threshold = Dial(
         2,

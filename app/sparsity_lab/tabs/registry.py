@@ -28,6 +28,12 @@ class Settings(PlanSettings, LassoSettings, ExperimentSettings, TheorySettings):
     tab = Choice("explore", "Tab", {name: name.capitalize() for name in TABS}, "The tab in view.")
     tour = StepNumber("Tour step", "The step of the guided tour, or 0 for none.")
     answer = Choice("hidden", "Answer", {"hidden": "Hidden", "shown": "Shown"}, "Whether the step's answer is shown.")
+    enlarge = Choice(
+        "",
+        "Enlarged plot",
+        {"": "None"} | {plot.name: plot.name for tab in TABS.values() for plot in tab.plots},
+        "The plot that fills its tab.",
+    )
     theme = Choice("auto", "Theme", {"auto": "Auto", "light": "Light", "dark": "Dark"}, "Light or dark colours.")
 
 

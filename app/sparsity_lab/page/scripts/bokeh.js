@@ -6,13 +6,13 @@ function rememberedForAxis(compute) {
   return function () {
     const ends = this.ranges?.flatMap(({start, end}) => [start, end])
     if (!ends) return compute.call(this)
-    const key = [...ends, this.model.axis_label, document.fonts.status].join()
+    const key = [...ends, this.model.axis_label, this.model.major_label_text_font_size, document.fonts.status].join()
     if (remembered.get(this)?.key != key) remembered.set(this, {key, value: compute.call(this)})
     return remembered.get(this).value
   }
 }
 
-// The page works without any of these, and all but the last only buy speed. Each remakes the method or getter that it names.
+// The page works without any of these, and all but the last two only buy speed. Each remakes the method or getter that it names.
 const SHORTCUTS = {
   // Bokeh looks for a CSS override of every colour and width that it paints. We set none.
   "core/visuals/visual VisualProperties _get_css_value": () => () => "",
@@ -41,6 +41,8 @@ const SHORTCUTS = {
   },
   // Finding the markers in view costs more than painting them all.
   "models/glyphs/marker MarkerView _mask_data": () => undefined,
+  // Markers on the overlay, which is painted without the curves, would spill over the axes in a zoom.
+  "models/renderers/glyph_renderer GlyphRendererView needs_clip": () => () => true,
   // A pointer that rests for 300 ms becomes a long press, which no tool of ours uses, and can no longer draw a box.
   "core/ui_gestures UIGestures _start_timeout": () => () => {},
 }
@@ -76,8 +78,12 @@ export async function loadMathJax(src) {
   return Bokeh.require("models/text/mathjax/index").tex2svg
 }
 
+const SIZES = ["min_border_left", "min_border_right", "axis_label_text_font_size", "major_label_text_font_size", "text_font_size", "line_width", "line_dash", "size"]
+
 export class Figure {
   view = null
+  textSize = 13
+  #scale = 1
 
   // A blueprint is a Bokeh document in JSON.
   static async from(blueprint) {
@@ -110,6 +116,20 @@ export class Figure {
 
   set ranges(ranges) {
     [this.model.x_range, this.model.y_range].forEach((range, axis) => range.setv({start: ranges[axis][0], end: ranges[axis][1]}))
+  }
+
+  // Of the type, the lines and the markers, against the blueprint's.
+  set scale(scale) {
+    const {model} = this, ratio = scale / this.#scale
+    if (ratio == 1) return
+    this.#scale = scale
+    this.textSize *= ratio
+    const scaled = old => typeof old == "number" ? old * ratio : typeof old == "string" ? `${parseFloat(old) * ratio}px`
+      : Array.isArray(old) ? old.map(length => Math.round(scaled(length))) : {value: scaled(old.value)}
+    const glyphs = model.renderers.flatMap(({glyph, muted_glyph}) => [glyph, muted_glyph]).filter(Boolean)
+    for (const part of [model, ...model.below, ...model.left, ...glyphs]) {
+      for (const name of SIZES) if (part[name]) part.setv({[name]: scaled(part[name])})
+    }
   }
 
   // Takes the size of its element at once, where Bokeh would wait for the next frame.

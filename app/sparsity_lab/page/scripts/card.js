@@ -3,8 +3,11 @@
 import {Figure} from "lab/bokeh.js"
 import {decoded} from "lab/columns.js"
 import {Handle, valueAt} from "lab/handles.js"
+import {Labels} from "lab/labels.js"
 
 const CLICK_SLOP_PX = 4
+// How much larger an enlarged plot's type and lines are, where the screen has the room.
+const ENLARGEMENT = 1.5, WIDE_SCREEN = "(min-width: 901px)"
 
 // The server sends a column as text, and an exported file has it ready.
 const numbersOf = column => typeof column == "string" ? decoded(column) : column
@@ -21,11 +24,15 @@ export class Card {
   #built = null
   #undrawn = {}
   #legend
+  #labels = null
+  #blueprint = null
+  #scale = 1
 
   constructor(element, page) {
     Object.assign(this, {element, page, ...JSON.parse(element.dataset.description)})
     this.part = selector => element.querySelector(selector)
     this.#legend = Object.fromEntries([...element.querySelectorAll(".legend li")].map(entry => [entry.dataset.layer, entry]))
+    if (this.part(".direct")) this.#labels = new Labels(this.#legend, this.layers)
     this.handles = [...element.querySelectorAll(".handle")].map(handle => new Handle(handle, this, page))
     this.part(".unzoom").addEventListener("click", () => this.unzoom())
     this.part(".canvas").addEventListener("dblclick", () => this.unzoom())
@@ -44,8 +51,21 @@ export class Card {
       if (name in this.#legend) setHidden(this.#legend[name], !columns.x.length)
     }
     for (const [name, entry] of Object.entries(this.#legend)) entry.classList.toggle("muted", surroundings.muted.includes(name))
+    this.#blueprint ??= blueprint
+    this.#catchUp()
+  }
+
+  // Enlarged or not, and whether it makes way for another that is.
+  present(isEnlarged, makesWay) {
+    this.#scale = isEnlarged && matchMedia(WIDE_SCREEN).matches ? ENLARGEMENT : 1
+    setHidden(this.element, makesWay)
+    this.#catchUp()
+  }
+
+  #catchUp() {
+    if (this.element.hidden) return
     if (this.#figure) this.#draw()
-    else if (blueprint) this.#built ??= this.#build(blueprint)
+    else if (this.#blueprint) this.#built ??= this.#build(this.#blueprint)
   }
 
   get view() {
@@ -64,13 +84,16 @@ export class Card {
       if (this.equalAspect) this.#frame()
       setHidden(this.part(".unzoom"), !this.#zoomed)
       this.placeHandles()
+      if (this.area) this.#labels?.place(this.area, this.#figure.textSize, this.handles)
     }
     await this.#figure.mount(this.part(".canvas"), follow)
     follow()
   }
 
   #draw() {
+    this.#figure.scale = this.#scale
     this.#figure.draw(this.#undrawn, this.surroundings.muted)
+    this.#labels?.update(this.#undrawn)
     this.#undrawn = {}
     this.#frame()
   }

@@ -18,6 +18,9 @@ function bindDial(element, change) {
 
   function show(text) {
     if (!editing) typed.value = toDisplay(text)
+    // The box grows with a long number, and moves any button beside it.
+    const room = element.closest(".automatic") ?? element
+    room.style.setProperty("--letters", Math.max(typed.value.length, 5))
     if (!slider || Number.isNaN(toNumber(text))) return
     slider.value = nearestIndex(numbers, toNumber(text))
     slider.setAttribute("aria-valuetext", toDisplay(text))

@@ -45,9 +45,11 @@ export class States {
   // The `values` to show, the `scene` if they are one's, and a notice for each that is not as `wanted`.
   nearest(wanted) {
     const differs = (values) => (name) => meaning(name, values[name]) !== meaning(name, wanted[name])
-    const scene = this.#lecture.scenes.find(({ values }) => !this.#inputs.some(differs(values)))
-    const values =
-      scene?.values ?? Object.fromEntries(this.#inputs.map((name) => [name, this.nearestStop(name, wanted[name])]))
+    const onStops = Object.fromEntries(this.#inputs.map((name) => [name, this.nearestStop(name, wanted[name])]))
+    // A scene comes both with and without the comparisons.
+    const valuesOf = (scene) => ({ ...scene.values, compare: onStops.compare })
+    const scene = this.#lecture.scenes.find((scene) => !this.#inputs.some(differs(valuesOf(scene))))
+    const values = scene ? valuesOf(scene) : onStops
     const notices = this.#inputs.filter(differs(values)).map((name) => {
       const [asked, given] = [wanted, values].map((texts) => this.#lecture.labels[name][texts[name]] ?? texts[name])
       const instead = given ? `so it shows the nearest that it has, ${quoted(given)}` : "so it is left out"
@@ -86,7 +88,7 @@ export class States {
 
   #base({ tour, answer }) {
     const scene = this.#lecture.scenes.find((scene) => scene.tour === tour && scene.answer === answer)
-    return { ...this.start, ...scene?.values }
+    return { ...this.start, ...(scene && { ...scene.values, enlarge: scene.enlarge }) }
   }
 
   // A link's text as the file spells it, or undefined if it cannot be used.
@@ -96,6 +98,7 @@ export class States {
     const options = {
       theme: ["light", "dark"],
       answer: ["shown"],
+      enlarge: this.#lecture.plots,
       tour: this.#lecture.scenes.map(({ tour }) => tour),
     }[name]
     const known = [this.start[name], ...(options ?? Object.keys(this.#lecture.labels[name] ?? {}))]

@@ -8,6 +8,13 @@ import {unpack} from "lab/unpack.js"
 const lecture = JSON.parse(document.getElementById("lecture").textContent), {stops} = lecture
 
 class OfflinePage extends Page {
+  // A sweep or a drag may leave a step's settings at its first move, and the notice of that must outlast the next.
+  request(step) {
+    const moved = Object.keys(step.set ?? {}).join()
+    super.request(step, Boolean(moved) && moved == this.lastMoved)
+    this.lastMoved = moved
+  }
+
   // A handle can point between the values that the file has.
   set(values) {
     super.set(Object.fromEntries(Object.entries(values).map(([name, text]) => [name, stops[name] ? states.nearestStop(name, text) : text])))
@@ -36,7 +43,7 @@ const drawn = new Map()
 function lookUp(table) {
   const {follows, entries} = tables[table], {scene, values} = state
   const row = follows.reduce((row, name) => row * stops[name].length + stops[name].indexOf(values[name]), 0)
-  return items[scene ? scene.entries[table] : entries[row]]
+  return items[scene ? scene.entries[values.compare][table] : entries[row]]
 }
 
 function changeOf(plot) {

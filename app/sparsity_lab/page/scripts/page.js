@@ -2,6 +2,8 @@
 
 import {Card, setHidden} from "lab/card.js"
 import {bindControls, holds} from "lab/controls.js"
+import {bindEnlarging} from "lab/enlarging.js"
+import {keepFocus} from "lab/focus.js"
 import {Gate} from "lab/gate.js"
 import {Player} from "lab/play.js"
 import {bindPrinting} from "lab/printing.js"
@@ -38,6 +40,8 @@ export class Page extends EventTarget {
     this.showControls = bindControls(values => this.set(values))
     this.conditional = all("[data-when], [data-pressed-when]")
     this.#listen()
+    bindEnlarging(this)
+    keepFocus(this)
     bindPrinting(Object.values(this.cards))
     this.receive(view)
   }
@@ -48,9 +52,9 @@ export class Page extends EventTarget {
     this.request({set: values})
   }
 
-  request(step) {
+  request(step, keepsNotices = false) {
     const fits = JSON.stringify(step).length <= LONGEST_STEP
-    this.notify(fits ? [] : [`That text is too long: the limit is ${LONGEST_STEP.toLocaleString("en")} characters.`])
+    if (!keepsNotices) this.notify(fits ? [] : [`That text is too long: the limit is ${LONGEST_STEP.toLocaleString("en")} characters.`])
     if (fits) this.gate.submit(step)
     this.#show()
   }
@@ -115,7 +119,10 @@ export class Page extends EventTarget {
       const {left, right, top, bottom} = dialog.getBoundingClientRect(), {clientX: x, clientY: y} = event
       if (event.target == dialog && (x < left || x > right || y < top || y > bottom)) dialog.close()
     })
-    on("[data-set]", "click", button => this.set(Object.fromEntries(new URLSearchParams(button.dataset.set))))
+    on("[data-set]", "click", button => {
+      const {set, unset = set} = button.dataset
+      this.set(Object.fromEntries(new URLSearchParams(button.getAttribute("aria-pressed") == "true" ? unset : set)))
+    })
     on("[data-action]", "click", button => {
       const {action, format} = button.dataset
       if (action == "reset") {

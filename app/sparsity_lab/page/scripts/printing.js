@@ -2,14 +2,15 @@
 
 const HEIGHT_PX = 310
 const WIDTH_PX = { half: 440, whole: 900 }
-const WHOLE_ROW = ".wide, .wide .card:only-child, .cards > :nth-child(odd):last-child"
+const WHOLE_ROW = ".enlarged, .wide, .wide .card:only-child, .cards > :nth-child(odd):last-child"
 
 function addPicture(card) {
   const width = WIDTH_PX[card.element.matches(WHOLE_ROW) ? "whole" : "half"]
-  const picture = card.picture(width, HEIGHT_PX)
-  picture.setAttribute("viewBox", `0 0 ${width} ${HEIGHT_PX}`)
+  const height = HEIGHT_PX * (card.element.matches(".enlarged") ? 2 : 1)
+  const picture = card.picture(width, height)
+  picture.setAttribute("viewBox", `0 0 ${width} ${height}`)
   picture.classList.add("printed")
-  card.part(".stage").prepend(picture)
+  card.part(".stage").append(picture)
 }
 
 function removePictures() {

@@ -10,9 +10,9 @@ from sparsity_core.numerics import Array
 from sparsity_lab.drawing.declaration import Columns, Frame, Handle, Layer, Plot, Span, box, pieces, words, xy
 from sparsity_lab.settings.model import Pin
 from sparsity_lab.settings.students import Students, solved
-from sparsity_lab.tabs.shared.couplings import COUPLING_AXIS, DENSITY_AXIS, NEXT_TO_NONE, mirrored, outline, ranges
+from sparsity_lab.tabs.shared.couplings import COUPLING_AXIS, DENSITY_AXIS, mirrored, outline, ranges
 from sparsity_lab.tabs.shared.layers import GHOST, METHOD_LINES, no_student, others, round_up
-from sparsity_lab.wording import percent
+from sparsity_lab.wording import NEXT_TO_NONE, percent
 
 _HEADROOM = 0.22
 """The share of the axis that the gap and the threshold leave free for labels."""
@@ -63,7 +63,7 @@ def draw(alpha: float, students: Students, threshold: float, pin: Pin | None) ->
     if pin and (ghost := solved(pin.cold.chosen, pin.alpha)):
         layers["pinned"] = outline(ghost, frame.x_range[1], frame.floor)
     in_gap = "gap" in layers and threshold < layers["gap"]["x"].max()
-    return replace(frame, layers=layers, caption="J_th is in the gap: it cuts nothing" if in_gap else "")
+    return replace(frame, layers=layers, caption="the threshold is in the gap" if in_gap else "")
 
 
 DENSITY = Plot(
@@ -81,10 +81,11 @@ DENSITY = Plot(
         Layer("zeros", "line", "ink", width=3.5),
         Layer("zeros tip", "points", "ink", width=13, marker="triangle"),
         Layer("zeros weight", "text", "ink"),
-        Layer("threshold", "line", "ink", width=1.5, dash=(4, 3), opacity=0.8),
+        Layer("threshold", "line", "ink", width=1.5, dash=(4, 3), opacity=0.8, moves=True),
     ),
     draw,
     handles=(Handle("Threshold", "threshold", symbol="J_th"),),
+    direct_labels=True,
     explanation="The sizes of the student's couplings. The arrow stands for those that are exactly zero. Under L0 and "
     "Lp no coupling is small: each is zero or lies beyond a gap, so moving J_th inside the gap changes nothing.",
 )

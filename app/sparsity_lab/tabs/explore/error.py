@@ -31,43 +31,46 @@ from sparsity_lab.tabs.shared.layers import (
 from sparsity_lab.tabs.shared.references import BAYES, KNOWN_SUPPORT
 
 
+def _comparisons(students: Students) -> dict[str, sweeps.Line]:
+    """Two limits, and with noise the one method that runs on beyond the capacity."""
+    teacher = students.chosen.teacher
+    lines = {
+        KNOWN_SUPPORT.name: sweeps.known_support(teacher),
+        BAYES.name: sweeps.known_prior(teacher, alpha_focus(students.sparsity)),
+    }
+    if students.noise:
+        lines[TOLERANT.key] = against_alpha(students.model(TOLERANT.key), "generalization_error")
+    return lines
+
+
 @lru_cache(maxsize=64)
-def _curves(students: Students) -> dict[str, Columns]:
-    lines = {key: against_alpha(model, "generalization_error") for key, model in students.models.items()}
-    jump, teacher = lines[students.norm].jumps, students.chosen.teacher
-    lines[KNOWN_SUPPORT.name] = sweeps.known_support(teacher)
-    lines[BAYES.name] = sweeps.known_prior(teacher, alpha_focus(students.sparsity))
+def _curves(students: Students, pin: Pin | None, compare: int) -> dict[str, Columns]:
+    """All that stands still while α moves."""
+    models = students.models | ({GHOST.name: pin.cold.chosen} if pin else {})
+    lines = {key: against_alpha(model, "generalization_error") for key, model in models.items()}
+    lines |= _comparisons(students) if compare else {}
+    jump = lines[students.norm].jumps
     return {
         **{name: along(line) for name, line in lines.items()},
-        "jump": pieces(along(line.jumps) for line in lines.values()),
+        **(other_theory(students) if compare else {}),
+        "jump": pieces(along(line.jumps) for name, line in lines.items() if name != GHOST.name),
         "jump ends": along(jump),
         "jump label": words(
-            *([(jump.alpha[0], float(jump.values[:2] @ (0.8, 0.2)), "jump ")] if jump.alpha.size else [])
+            *([(jump.alpha[0], float(jump.values[:2] @ (0.5, 0.5)), "jump  ")] if jump.alpha.size else [])
         ),
     }
 
 
-def draw(alpha: float, students: Students, pin: Pin | None) -> Frame:
-    limit = capacity(students.sparsity, students.noise)
-    x_range = alpha_range(alpha, students.sparsity, limit)
+def draw(alpha: float, students: Students, pin: Pin | None, compare: int) -> Frame:
+    x_range = alpha_range(alpha, students.sparsity, capacity(students.sparsity, students.noise))
     layers = {
-        **_curves(students),
-        **beyond_capacity(limit, x_range, ERROR_RANGE, height=0.44),
+        **_curves(students, pin, compare),
+        **beyond_capacity(students.chosen.greatest_alpha, x_range, ERROR_RANGE, height=0.44),
         "alpha": xy(alpha, ERROR_RANGE),
     }
     if solution := solved(students.chosen, alpha):
         layers["current"] = xy(alpha, solution.generalization_error)
-    if pin:
-        layers["pinned"] = along(against_alpha(pin.cold.chosen, "generalization_error"))
     return Frame(layers, x_range, ERROR_RANGE, muted=others(students.norm))
-
-
-def comparisons(students: Students) -> dict[str, Columns]:
-    """The other theory, and with noise the one method that runs on beyond the capacity."""
-    layers = other_theory(students)
-    if students.noise and not students.method.penalised:
-        layers[TOLERANT.key] = along(against_alpha(students.model(TOLERANT.key), "generalization_error"))
-    return layers
 
 
 ERROR = Plot(
@@ -91,8 +94,8 @@ ERROR = Plot(
     draw,
     handles=(ALPHA_HANDLE,),
     slow=True,
-    extra=comparisons,
-    explanation="“Known support” is a student that is told which inputs matter, but nothing of their weights. The "
-    "Bayes limit is not told which, but knows how the weights are distributed and makes the best use of that, so it "
-    "can lie lower. With noise, “Known support” stops where those few inputs can no longer fit every label.",
+    direct_labels=True,
+    explanation="Guessing gets 0.5. “More comparisons” adds two limits. “Known support” is told which inputs matter, "
+    "but nothing of their weights, and with noise it stops where those few can no longer fit every label. The Bayes "
+    "limit is not told which, but makes the best use of how the weights are distributed, so it can lie lower.",
 )

@@ -7,13 +7,13 @@ from sparsity_lab.drawing.declaration import Frame, Layer, Plot, xy
 from sparsity_lab.settings.model import Pin
 from sparsity_lab.settings.students import Students, solved
 from sparsity_lab.tabs.shared.couplings import (
-    NEXT_TO_NONE,
     PRECISION_AXIS,
     RECALL_AXIS,
     UNIT_RANGES,
     precision_against_recall,
 )
 from sparsity_lab.tabs.shared.layers import CURRENT, GHOST, METHOD_LINES, no_student, others
+from sparsity_lab.wording import NEXT_TO_NONE
 
 
 def draw(alpha: float, students: Students, threshold: float, pin: Pin | None) -> Frame:
@@ -44,10 +44,12 @@ SELECTION = Plot(
     (
         GHOST,
         *METHOD_LINES,
-        Layer("end", "points", "soft", "All non-zero kept", width=7, marker="square"),
+        Layer("end", "points", "soft", "All non-zero kept", width=7, marker="square", minor=True),
         replace(CURRENT, label="At J_th", meaning=""),
     ),
     draw,
+    direct_labels=True,
     explanation="Precision is the share of the selected inputs that are relevant, and recall the share of the relevant "
-    "inputs that are selected. Lowering the threshold J_th moves along a line to the right.",
+    "inputs that are selected. Lowering the threshold J_th moves along a line to the right, as far as the "
+    "square, where every non-zero coupling is selected.",
 )

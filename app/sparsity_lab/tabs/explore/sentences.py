@@ -1,85 +1,110 @@
-"""The readout, and one sentence in plain words on what its numbers mean."""
+"""The readout, and two sentences in plain words on what its numbers mean."""
 
 import math
 
-from sparsity_core import Solution, capacity
-from sparsity_core.analysis import outcomes
+from markupsafe import Markup
+
+from sparsity_core import Solution
+from sparsity_core.analysis import Outcomes, outcomes
 from sparsity_core.theory import solver
 from sparsity_lab.settings.methods import TOLERANT
 from sparsity_lab.settings.students import Students, solved
 from sparsity_lab.tabs.shared import sentences
-from sparsity_lab.tabs.shared.couplings import NEXT_TO_NONE
 from sparsity_lab.tabs.shared.tab import Flag
-from sparsity_lab.wording import NO_VALUE, figures, percent
+from sparsity_lab.wording import NEXT_TO_NONE, NO_VALUE, figures, given, percent, rich, share
 
 from . import strip
 
+_NEAR_PERFECT = 0.9
+
+
+def _wrong(solution: Solution) -> str:
+    """ε is judged by the teacher's own answers, so it can be below the share of wrong labels."""
+    examples = "new, noise-free examples" if solution.noise else "new examples"
+    return f"gets **{percent(solution.generalization_error)}** of {examples} wrong"
+
+
+def _precision(shares: Outcomes) -> float:
+    return shares.found / shares.picked if shares.picked >= NEXT_TO_NONE else math.nan
+
+
+def _recall(shares: Outcomes) -> float:
+    return shares.found / (shares.found + shares.missed)
+
 
 def _what_works(alpha: float, students: Students) -> str:
+    start = f"{TOLERANT.label} need not fit them all"
     if math.isinf(students.noise):
-        return "Logistic L1 need not fit them all, but with coin flips for labels it too can only guess."
-    error = solver.solution(students.model(TOLERANT.key), alpha).generalization_error
-    return f"Logistic L1 need not fit them all, and gets **{percent(error)}** of new examples wrong."
+        return f"{start}, but with coin flips for labels it too can only guess."
+    return f"{start}, and {_wrong(solver.solution(students.model(TOLERANT.key), alpha))}."
 
 
-def _stage(students: Students, solution: Solution, threshold: float) -> str:
+def _relevance(students: Students, solution: Solution, cut: Outcomes) -> str:
+    """Of all the non-zero couplings, and of the fewer that pass the threshold."""
+    kept = outcomes(solution, 0)
+    of_kept, of_cut = percent(_precision(kept)), percent(_precision(cut))
+    words = f"Of those kept, {of_kept} are relevant"
+    if cut.picked >= NEXT_TO_NONE and of_cut != of_kept:
+        words += f"; of those above the threshold, {of_cut}"
     jump = solver.transition_of(students.chosen)
     if jump and solution.alpha < jump.alpha:
-        return f". In this approximation the error jumps at α = {figures(jump.alpha)}"
-    kept, cut = solution.precision_recall(0), solution.precision_recall(threshold)
-    if cut[1] < kept[1] / 2:
-        return ". J_th cuts off most of what it found"
-    return ": **near-perfect model selection**" if min(*kept, *cut) > 0.9 and solution.sparsity < 1 else ""
+        return f"{words}. In this approximation the error jumps at α = {figures(jump.alpha)}."
+    if cut.found < kept.found / 2:
+        return f"{words}. The threshold cuts off most of what it found."
+    is_near_perfect = min(_precision(kept), _recall(cut), _precision(cut)) > _NEAR_PERFECT and solution.sparsity < 1
+    return f"{words}: **near-perfect model selection**." if is_near_perfect else f"{words}."
 
 
-def _sentence(students: Students, solution: Solution, threshold: float) -> str:
-    name, kept, dense = students.name, percent(solution.n_eff), students.method.dense
-    wrong = f"gets **{percent(solution.generalization_error)}** of new examples wrong"
+def _sentences(students: Students, solution: Solution, cut: Outcomes) -> tuple[str, str]:
+    """What matters most, and the detail."""
+    name, kept, method = students.name, percent(solution.n_eff), students.method
     if solution.n_eff < NEXT_TO_NONE:
-        return f"At this penalty {name} keeps **next to no input**, and {wrong}."
+        return f"At this penalty {name} keeps **next to no input**, and {_wrong(solution)}.", ""
     if math.isinf(students.noise):
-        deed = "fits what it can" if students.method.penalised else "memorizes them"
-        who = f"the student {deed}" if dense else f"{name} {deed} with **{kept}** of the inputs"
-        return f"The labels are coin flips, so there is no rule to find: {who}, and can only guess at new examples."
-    if dense:
-        precision, recall = solution.precision_recall(threshold)
-        cut = f"finds {percent(recall)} of the relevant inputs, and {percent(precision)} of its picks are right"
-        if outcomes(solution, threshold).picked < NEXT_TO_NONE:
-            cut = "leaves next to none"
-        return f"With no dilution the student uses every input and {wrong}; cutting at J_th {cut}."
-    rightly, stage = percent(solution.precision_recall(0)[0]), _stage(students, solution, threshold)
+        deed = "fits what it can" if method.penalised else "memorizes them"
+        who = f"The student {deed}" if method.dense else f"{name} {deed} with **{kept}** of the inputs"
+        return "The labels are coin flips, so there is no rule to find.", f"{who}, and can only guess at new examples."
+    if method.dense:
+        recall, precision = percent(_recall(cut)), percent(_precision(cut))
+        finds = f"finds {recall} of the relevant inputs, and {precision} of its picks are right"
+        return (
+            f"With no penalty the student uses **every input** and {_wrong(solution)}.",
+            f"Cutting at the threshold {finds if cut.picked >= NEXT_TO_NONE else 'leaves next to none'}.",
+        )
+    teacher = f"the teacher uses {percent(students.sparsity)}"
     return (
-        f"{name} keeps **{kept}** of the inputs (the teacher uses {percent(students.sparsity)}), "
-        f"{rightly} of them rightly, and {wrong}{stage}."
+        f"{name} keeps **{kept}** of the inputs ({teacher}) and {_wrong(solution)}.",
+        _relevance(students, solution, cut),
     )
 
 
-def texts_of_one_method(alpha: float, students: Students, threshold: float) -> dict[str, str]:
+def _texts(alpha: float, students: Students, threshold: float, way_on: str = "") -> dict[str, str]:
     model = students.chosen
-    solution = solved(model, alpha)
-    shares = outcomes(solution, threshold) if solution else None
+    solution, cut = solved(model, alpha), None
     readout = dict.fromkeys(("error", "n_eff", "precision", "recall"), NO_VALUE)
-    if solution and shares:
-        precision, recall = solution.precision_recall(threshold)
-        sentence = _sentence(students, solution, threshold)
-        readout |= {"error": figures(solution.generalization_error), "n_eff": figures(solution.n_eff)}
-        readout |= {"recall": figures(recall)} | (
-            {"precision": figures(precision)} if shares.picked >= NEXT_TO_NONE else {}
-        )
+    if solution:
+        cut = outcomes(solution, threshold)
+        headline, detail = _sentences(students, solution, cut)
+        readout |= {"error": figures(solution.generalization_error), "n_eff": share(solution.n_eff)}
+        readout |= {"precision": share(_precision(cut)), "recall": share(_recall(cut))}
     else:
-        sentence = sentences.no_solution(model, alpha)
+        headline, detail = sentences.no_solution(model, alpha), way_on
     return {
-        "sentence": sentence,
+        "sentence": Markup("<span>{}</span> <small>{}</small>").format(rich(headline), rich(detail)),
         **readout,
-        **strip.texts(shares),
+        **strip.texts(cut),
         **sentences.shared_texts(students, solution),
-        "capacity": figures(capacity(students.sparsity, students.noise)),
+        "cut": given(threshold),
+        "capacity": figures(model.greatest_alpha) if students.noise and not students.method.penalised else "",
     }
+
+
+def texts_of_one_method(alpha: float, students: Students, threshold: float) -> dict[str, str]:
+    return _texts(alpha, students, threshold)
 
 
 def texts(alpha: float, students: Students, threshold: float) -> dict[str, str]:
     """Beyond the capacity, these also offer the method that carries on."""
-    written, beyond = texts_of_one_method(alpha, students, threshold), alpha > students.chosen.greatest_alpha
-    if beyond:
-        written["sentence"] += f" {_what_works(alpha, students)}"
+    beyond = alpha > students.chosen.greatest_alpha
+    written = _texts(alpha, students, threshold, _what_works(alpha, students) if beyond else "")
     return written | {"beyond_capacity": Flag("yes" if beyond else "")}

@@ -5,7 +5,7 @@ from markupsafe import Markup
 
 from sparsity_core.analysis import Outcomes
 
-ROWS, COLUMNS = 3, 100
+ROWS, COLUMNS = 4, 75
 _NAMES = ("found", "missed", "wrongly_picked", "rightly_ignored")
 INPUTS = ROWS * COLUMNS
 _CELLS = [f"M{place // ROWS} {place % ROWS}.5h1" for place in np.random.default_rng(3).permutation(INPUTS)]

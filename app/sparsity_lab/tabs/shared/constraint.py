@@ -23,7 +23,7 @@ AXES = Axis("weight w₁"), Axis("weight w₂")
 
 
 def _verdict(minimum: ConstrainedMinimum) -> str:
-    position = f"w = ({figures(minimum.w[0])}, {figures(minimum.w[1])})"
+    position = f"({figures(minimum.w[0])}, {figures(minimum.w[1])})"
     zeros = [name for name, value in zip(("w₁", "w₂"), minimum.w, strict=True) if value == 0]
     if zeros:
         return f"{position}: **{' and '.join(zeros)} {'is' if len(zeros) == 1 else 'are'} exactly zero**"

@@ -18,8 +18,6 @@ DENSITY_AXIS = Axis("density P(J)", log=True)
 RECALL_AXIS = Axis("recall: share of the relevant inputs found")
 PRECISION_AXIS = Axis("precision")
 UNIT_RANGES = (-0.015, 1.02), (-0.04, 1.05)
-NEXT_TO_NONE = 1e-6
-"""A share of the inputs so small that it means nothing to ask how many of them are right."""
 
 
 def mirrored(magnitudes: Array, values: Array, floor: float, draw: Callable[[Array, Array], Columns] = xy) -> Columns:

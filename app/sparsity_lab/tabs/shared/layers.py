@@ -16,8 +16,10 @@ METHOD_LINES = tuple(
 )
 GHOST = Layer("pinned", "line", "soft", "Pinned", width=7, opacity=0.3)
 JUMPS = Layer("jump", "line", "ink", width=1.5, dash=(1, 3))
-CURRENT = Layer("current", "points", "ink", width=11, hollow=True, unlisted_data=True, meaning="At these settings")
-ALPHA_MARK = Layer("alpha", "line", "ink", width=1.5, opacity=0.7)
+CURRENT = Layer(
+    "current", "points", "ink", width=11, hollow=True, unlisted_data=True, meaning="At these settings", moves=True
+)
+ALPHA_MARK = Layer("alpha", "line", "ink", width=1.5, opacity=0.7, moves=True)
 BEYOND = (
     Layer("beyond capacity", "fill", "irrelevant", opacity=0.22),
     Layer("capacity", "text", "soft", align="right"),

@@ -11,9 +11,9 @@ from sparsity_lab.settings.model import Pin
 from sparsity_lab.settings.students import Students
 from sparsity_lab.wording import figures, given, percent, teacher_words
 
-from .tab import Flag
+from .tab import Flag, Texts
 
-SYMMETRIC, EXACT = "Replica-symmetric approximation", "Exact as N → ∞"
+SYMMETRIC, EXACT = "The paper's theory: an approximation", "Exact as N → ∞"
 _SYMBOLS = {"field": "h", "beta": "β", "penalty": "λ"}
 
 
@@ -21,6 +21,8 @@ def _standing(students: Students, solution: Solution | None) -> str:
     """How far the numbers can be trusted."""
     if solution is None:
         return ""
+    if solution.rsb:
+        return "Corrected theory: an approximation, not peer reviewed"
     if not solution.stable:
         return SYMMETRIC
     # Stability proves nothing by itself. Convexity does.
@@ -30,19 +32,33 @@ def _standing(students: Students, solution: Solution | None) -> str:
 
 def wrong_labels(sparsity: float, noise: float) -> str:
     share = share_of_wrong_labels(Teacher.checked(sparsity, noise, "ternary"))
-    return f"**{percent(share)}** of the labels are wrong" if noise else "Every label is right"
+    return f"**{percent(share)}** of the training labels are wrong" if noise else "Every label is right"
 
 
 def shared_texts(students: Students, solution: Solution | None) -> dict[str, str]:
-    """For the controls that Explore and Theory share. The switch between theories stands in for the badge."""
-    follows_switch = "rsb" in replace(students, rsb=1).options(students.norm)
+    """For the controls that Explore and Theory share. The switch between theories stays while it acts on any line."""
+    corrected = replace(students, rsb=1)
+    following = [key for key in students.models if "rsb" in corrected.options(key)]
+    follows = students.norm in following
+    subject = students.name + " at a finite h" * students.method.correctable
     return {
-        "standing": "" if follows_switch else _standing(students, solution),
-        "switchable": Flag("yes" if follows_switch or students.rsb else ""),
+        "standing": _standing(students, solution),
+        "switchable": Flag("yes" if follows or students.rsb else ""),
+        "uncorrected": "" if follows else f"It corrects only {' and '.join(following)}, not {subject}.",
         "wrong_labels": wrong_labels(students.sparsity, students.noise),
         "best_penalty": Flag("yes" if students.logistic_penalty is None else ""),
         "logistic_penalty": Flag(f"{solution.penalty:.3g}" if solution and students.method.penalised else "best"),
     }
+
+
+def _ignored(field: float, beta: float) -> dict[str, str]:
+    named = [f"{symbol} = {given(value)}" for symbol, value in (("h", field), ("β", beta)) if value < math.inf]
+    words = f"This view is at h = β = ∞. Only Theory's learning curves use your {' and '.join(named)}."
+    return {"ignored": words if named else ""}
+
+
+IGNORED = Texts(_ignored, lead="ignored")
+"""For a view of the perceptron that has no field and no temperature."""
 
 
 def options_in_force(students: Students) -> list[str]:
@@ -58,7 +74,10 @@ def pinned(pin: Pin | None) -> str:
     cold, warm = options_in_force(pin.cold), options_in_force(pin)
     theory = ", corrected," if "rsb" in pin.cold.options(pin.norm) else ""
     note = f"The grey ghost is {pin.name}{theory} at {', '.join([setting, *cold])}, {teacher_words(pin.teacher)}"
-    return f"{note}; on Theory, with {' and '.join(warm)}." if warm != cold else f"{note}."
+    note += f"; on Theory, with {' and '.join(warm)}." if warm != cold else "."
+    if pin.alpha > pin.cold.chosen.greatest_alpha:
+        return f"{note} That α is beyond the capacity, so only its curves against α are drawn."
+    return note
 
 
 def no_solution(model: Model, alpha: float) -> str:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -133,19 +132,15 @@ def draw_kept(alpha: float, students: ThermalStudents, pin: Pin | None) -> Frame
     return view.frame(layers, (0, top), top / 2, caption)
 
 
-def draw_errors(alpha: float, students: ThermalStudents, pin: Pin | None) -> Frame:
+def draw_errors(alpha: float, students: ThermalStudents, pin: Pin | None, compare: int) -> Frame:
     view = Curves(alpha, students, pin)
-    layers = view.comparison("generalization_error")
+    layers = view.comparison("generalization_error") | (other_theory(students) if compare else {})
     noisy = view.chosen.teacher.noise > 0
     if noisy:
         layers["label error"] = along(view.line("label_error"))
     if math.isfinite(view.chosen.beta) or students.method.penalised:
         layers["training error"] = along(view.line("training_error"))
     return view.frame(layers, ERROR_RANGE, 0.44, "" if noisy else "without noise, label error = ε")
-
-
-def _other_theory(students: ThermalStudents) -> dict[str, Columns]:
-    return other_theory(students)
 
 
 def draw_order_parameters(alpha: float, students: ThermalStudents, pin: Pin | None) -> Frame:
@@ -168,9 +163,9 @@ def draw_order_parameters(alpha: float, students: ThermalStudents, pin: Pin | No
     return view.frame(layers, y_range, 3 * y_range[0], f"for {students.name}")
 
 
-def _plot(name: str, title: str, y: Axis, lines: tuple[Layer, ...], draw: Callable[..., Frame], **more: Any) -> Plot:
+def _plot(name: str, title: str, y: Axis, lines: tuple[Layer, ...], draw: Callable[..., Frame]) -> Plot:
     layers = (*BEYOND, GHOST, *lines, JUMPS, ALPHA_MARK, CURRENT)
-    return Plot(name, title, ALPHA_AXIS, y, layers, draw, (ALPHA_HANDLE,), slow=True, **more)
+    return Plot(name, title, ALPHA_AXIS, y, layers, draw, (ALPHA_HANDLE,), slow=True)
 
 
 KEPT = _plot(
@@ -191,7 +186,6 @@ ERRORS = _plot(
         Layer("training error", "line", "soft", "Training error", width=1.5),
     ),
     draw_errors,
-    extra=_other_theory,
 )
 ORDER_PARAMETERS = _plot(
     "order-parameters",

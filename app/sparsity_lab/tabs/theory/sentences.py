@@ -11,7 +11,7 @@ from sparsity_lab.settings.methods import METHODS, power_of
 from sparsity_lab.settings.students import ThermalStudents, solved
 from sparsity_lab.tabs.shared import sentences
 from sparsity_lab.tabs.shared.tab import Flag
-from sparsity_lab.wording import figures, given, percent
+from sparsity_lab.wording import figures, given, percent, share
 
 from .curves import SYMBOLS
 from .fold import Subject, stops_across
@@ -63,7 +63,7 @@ def _values(solution: Solution | None) -> str:
 
 
 def _reading(students: ThermalStudents, solution: Solution) -> str:
-    parts = [f"ε = **{figures(solution.generalization_error)}**", f"n_eff = **{figures(solution.n_eff)}**"]
+    parts = [f"ε = **{figures(solution.generalization_error)}**", f"n_eff = **{share(solution.n_eff)}**"]
     tolerant = students.method.penalised or math.isfinite(solution.beta)
     if students.noise:
         parts.append(f"label error **{figures(solution.label_error)}**")
@@ -117,7 +117,7 @@ def fold(alpha: float, subject: Subject, rsb: int) -> dict[str, str]:
     if found is None:
         sentence += f"{name} has **no fold** here: its error changes smoothly"
         sentence += f" up to the capacity, α_c = {figures(limit)}." if alpha > limit else "."
-        sentence += " Folds need a sparse teacher with few sizes, little noise and a small p."
+        sentence += " Folds need a sparse teacher with few sizes and little noise, and L0 folds most readily."
     else:
         (low, high), (before, after) = found.span, found.winning
         # Where the folds of several sizes overlap, there are more than three.

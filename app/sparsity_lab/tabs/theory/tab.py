@@ -2,6 +2,8 @@
 
 import math
 
+from sparsity_lab.settings.methods import METHODS
+from sparsity_lab.tabs.shared.sentences import IGNORED
 from sparsity_lab.tabs.shared.tab import Tab, Texts, View
 
 from . import coupling, curves, fold, maps, sentences, snippets
@@ -14,9 +16,9 @@ class Theory(Tab):
         "curves": View(
             (curves.KEPT, curves.ERRORS, curves.ORDER_PARAMETERS), (Texts(sentences.curves),), snippets.curves
         ),
-        "coupling": View((coupling.ENERGY, coupling.RULE), (Texts(sentences.coupling),), snippets.coupling),
-        "fold": View((fold.BRANCHES, fold.COSTS), (Texts(sentences.fold),), snippets.fold),
-        "maps": View((maps.SPARSITY_MAP, maps.NOISE_MAP), (Texts(sentences.maps),), snippets.maps),
+        "coupling": View((coupling.ENERGY, coupling.RULE), (Texts(sentences.coupling), IGNORED), snippets.coupling),
+        "fold": View((fold.BRANCHES, fold.COSTS), (Texts(sentences.fold), IGNORED), snippets.fold),
+        "maps": View((maps.SPARSITY_MAP, maps.NOISE_MAP), (Texts(sentences.maps), IGNORED), snippets.maps),
     }
 
     def flags(self) -> dict[str, str]:
@@ -25,6 +27,7 @@ class Theory(Tab):
         has_field, is_warm = math.isfinite(self.settings.field), math.isfinite(self.settings.beta)
         acts = {
             "p": topic == "coupling" or (topic != "maps" and norm == "Lp"),
+            "compare": METHODS[norm].correctable and not (norm == "L1" and has_field),
             "field": norm == "L1" or has_field,
             "beta": norm == "none" or (norm == "L1" and has_field) or is_warm,
         }
