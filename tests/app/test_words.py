@@ -9,6 +9,8 @@ from matplotlib.path import Path
 
 import sparsity_core as sc
 from sparsity_lab.drawing.elements import polygons
+from sparsity_lab.tabs.explore.error import ERROR
+from sparsity_lab.tabs.explore.geometry import GEOMETRY
 from sparsity_lab.tabs.explore.strip import INPUTS
 from tests.app.visitor import Visit
 
@@ -56,7 +58,9 @@ def test_explore_in_random_states():
             continue
         precision, recall = solution.precision_recall(threshold)
         assert_share(words, "(?:keeps|with) SHARE of the inputs", solution.n_eff)
-        assert_share(words, "SHARE of them rightly", solution.precision_recall(0)[0])
+        assert_share(words, "Of those kept, SHARE", solution.precision_recall(0)[0])
+        assert_share(words, "above the threshold, SHARE", precision)
+        assert bool(visit.words("capacity")) == (state["noise"] > 0 and state["norm"] != "logistic")
         assert_share(words, "finds SHARE", recall)
         assert_share(words, "SHARE of its picks", precision)
         picked = t * recall / precision if precision else 0
@@ -79,9 +83,18 @@ def test_explore_in_random_states():
         ("sparsity=0.5&alpha=20", "sentence", "cuts off most", "near-perfect"),
         ("alpha=0.6", "sentence", "In this approximation the error jumps at α = 0.789", "will"),
         ("alpha=0.5&rsb=1", "sentence", "25.6% of new examples", "jumps"),
-        ("sparsity=0.0025&noise=0.05", "wrong_labels", "25% of the labels", "5.00"),
-        ("norm=logistic&logistic_penalty=100", "sentence", "next to no input", "rightly"),
-        ("norm=Lp&rsb=1", "standing", "Replica-symmetric approximation", "Exact"),
+        ("sparsity=0.0025&noise=0.05", "wrong_labels", "25% of the training labels", "5.00"),
+        ("norm=logistic&logistic_penalty=100", "sentence", "next to no input", "relevant"),
+        ("norm=logistic&noise=0.2&alpha=2", "sentence", "13.4% of new, noise-free examples", "capacity"),
+        ("norm=logistic&noise=0.2&alpha=2", "sentence", "39.7% are relevant; of those above the threshold, 95.7%", ":"),
+        ("alpha=3&noise=0.3&logistic_penalty=5", "sentence", "15.2%", "46.8%"),
+        ("threshold=40", "recall", "<10⁻⁶", "×"),
+        ("field=30", "ignored", "your h = 30.", "β = 1"),
+        ("tab=theory&topic=fold&norm=L1&field=30&beta=10&alpha=2", "ignored", "your h = 30 and β = 10", "jumps"),
+        ("tab=theory&norm=L1&field=30&rsb=1", "uncorrected", "only L0, not L1 at a finite h", "and"),
+        ("norm=0.3&rsb=1", "uncorrected", "only L1 and L0, not Lp", "finite"),
+        ("rsb=1", "standing", "not peer reviewed", "paper"),
+        ("norm=Lp&rsb=1", "standing", "The paper's theory: an approximation", "Exact"),
         ("tab=theory&noise=0.3&alpha=4", "sentence", "L1 carries on if both h and β", "A finite β carries on"),
         ("tab=theory&noise=0.3&alpha=4&norm=none", "sentence", "A finite β carries on", "no effect"),
         ("tab=theory&beta=2", "sentence", "β has no effect on L0", "Give L1"),
@@ -137,7 +150,7 @@ def test_the_snippet_for_one_coupling_prints_its_numbers(p, pull, capsys):
 
 @pytest.mark.parametrize("norm", ["none", "L1", "L0", "convex", "logistic", "Lp"])
 def test_the_diamond_and_its_solution_are_there_for_every_norm(norm):
-    frame = Visit(f"norm={norm}").session.tab.plots[3].draw(norm, 0.5, 0.5, 0.2, 0.25)
+    frame = Visit(f"norm={norm}").session.tab.plots[3].draw(norm, 0.5, 0.5, 0.2, 0.25, 0)
     corner = frame.layers.get("diamond solution") or frame.layers["sparse solution"]
     assert (corner["x"], corner["y"]) == ([0.25], [0])
     assert "L1" not in frame.muted
@@ -149,7 +162,7 @@ def test_the_diamond_and_its_solution_are_there_for_every_norm(norm):
 @pytest.mark.slow
 @pytest.mark.parametrize(("query", "rsb"), [("", 0), ("rsb=1", 1), ("tab=theory&rsb=1", 1)])
 def test_the_error_plot_follows_the_switch_and_keeps_the_other_theory(query, rsb):
-    visit = Visit(f"alpha=0.6&{query}").settle(extras=True)
+    visit = Visit(f"alpha=0.6&compare=1&{query}")
     plot = "errors" if "theory" in query else "error"
     errors = [0.331, 0.138]
     for layer, error in (("L0", errors[rsb]), ("L0 symmetric" if rsb else "L0 corrected", errors[1 - rsb])):
@@ -158,8 +171,40 @@ def test_the_error_plot_follows_the_switch_and_keeps_the_other_theory(query, rsb
     assert visit.layer(plot, "current")["y"] == pytest.approx([errors[rsb]], abs=5e-4)
 
 
+def test_comparisons_wait_behind_their_switch():
+    def named(query):
+        frames = Visit(f"noise=0.1&{query}").frames()
+        return [
+            {layer.name for layer in plot.layers if layer.is_data} & {*frames[plot.name].layers}
+            for plot in (ERROR, GEOMETRY)
+        ]
+
+    (error, sets), (more_errors, more_sets) = named(""), named("compare=1")
+    assert error == {"none", "L1", "L0", "current"}
+    assert more_errors - error == {"known support", "Bayes limit", "logistic", "L0 corrected"}
+    assert more_sets - sets == {"none"}
+
+
+def test_a_method_without_a_capacity_is_shown_none():
+    visit = Visit("norm=logistic&noise=0.3&alpha=4")
+    assert (visit.words("capacity"), visit.layer("error", "beyond capacity")["x"].size) == ("", 0)
+
+
+def test_the_snippet_gives_no_precision_where_the_page_gives_none(capsys):
+    visit = Visit("threshold=500")
+    exec(visit.snippet(), {})
+    printed = {line.split()[0] for line in capsys.readouterr().out.splitlines()}
+    assert (visit.words("precision"), printed & {"precision", "recall"}) == ("–", {"recall"})
+
+
+def test_a_pin_beyond_the_capacity_says_why_it_has_no_ghost_in_two_plots():
+    visit = Visit("pin=4_0.05_0.3_ternary_L0_0.5_inf_inf")
+    assert "beyond the capacity" in visit.texts["pin"]
+    assert [bool(visit.layer(plot, "pinned")["x"].size) for plot in ("density", "error")] == [False, True]
+
+
 def test_with_noise_the_logistic_curve_runs_on_beyond_the_capacity():
-    line = Visit("noise=0.3&alpha=4").settle(extras=True).layer("error", "logistic")
+    line = Visit("noise=0.3&alpha=4&compare=1").layer("error", "logistic")
     expected = sc.solve(4, noise=0.3, norm="logistic").generalization_error
     assert np.interp(4, line["x"], line["y"]) == pytest.approx(expected, abs=1e-3)
 

@@ -40,7 +40,7 @@ def test_it_opens_on_the_papers_example_and_fits_a_projector(visit):
     page = visit()
     assert_shows_the_core(page)
     assert "near-perfect" in page.text("sentence")
-    assert "Approximation" in page.find(".switch").inner_text()
+    assert "an approximation" in page.find(".badge").inner_text()
     assert page.labels("density", "zeros weight") == ["95.2% exactly zero"]
     overflow = "boxes => boxes.map(box => box.scrollHeight - box.clientHeight)"
     assert page.page.locator("html, .explore > *").evaluate_all(overflow) == [0, 0, 0]

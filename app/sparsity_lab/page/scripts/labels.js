@@ -11,7 +11,7 @@ const SIDES = [
 const GAP_PX = { line: 3, points: 7 }
 // Another line nearer than this could be taken for the label's own.
 const CLEAR_PX = 12
-const COSTS = { outside: 1000, overlap: 300, crossing: 40, nearness: 25, move: 8 }
+const COSTS = { outside: 1000, overlap: 300, shared: 50, crossing: 40, nearness: 25, move: 8 }
 const LETTER_WIDTH = 0.55
 
 // The layer's points in pixels, as far as they are in view. A line gets one every few pixels.
@@ -67,18 +67,24 @@ function cost(box, own, { marks, taken, bbox }) {
   let total = COSTS.overlap * taken.filter((other) => overlap(box, other)).length
   for (const mark of marks) {
     let least = CLEAR_PX
-    for (const point of mark.points) least = Math.min(least, distance(box, point))
+    let isShared = false
+    for (const point of mark.points) {
+      const away = distance(box, point)
+      least = Math.min(least, away)
+      isShared ||= away < CLEAR_PX && Math.hypot(point[0] - box.x, point[1] - box.y) < SAMPLE_PX
+    }
     if (least < GAP_PX[mark.kind]) total += COSTS.crossing
-    if (mark !== own) total += COSTS.nearness * (1 - least / CLEAR_PX)
+    if (mark !== own) total += COSTS.nearness * (1 - least / CLEAR_PX) + (isShared ? COSTS.shared : 0)
   }
   return total
 }
 
-// A place is a share of the way along the mark, and a side of it.
+// A place is a share of the way along the mark, and a side of it. The box keeps the `x` and `y` that it points at.
 function boxAt([share, [right, down]], { points, kind }, [width, height]) {
   const [x, y] = points[Math.round(share * (points.length - 1))]
   const gap = GAP_PX[kind] + 1
-  return { left: right > 0 ? x + gap : x - gap - width, top: down > 0 ? y + gap : y - gap - height, width, height }
+  const [left, top] = [right > 0 ? x + gap : x - gap - width, down > 0 ? y + gap : y - gap - height]
+  return { x, y, left, top, width, height }
 }
 
 const PLACES = Array.from({ length: ANCHORS + 1 }, (_, i) => SIDES.map((side) => [i / ANCHORS, side])).flat()

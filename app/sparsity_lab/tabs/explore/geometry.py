@@ -46,7 +46,7 @@ def draw(norm: str, p: float, w1: float, w2: float, radius: float, compare: int)
     layers["radius"] = words(*((-radius, height, f"{text}   ") for height, text in remarks))
     layers["axis names"] = words((right, -line, "w₁  "), (0, top - line, "w₂  "))
     # The radius has its words to the left of the diamond.
-    x_range = left - 0.2 * (right - left), right
+    x_range = left - (right - left) / 3, right
     frame = picture(chosen, minimum).with_layers(layers)
     return replace(frame, x_range=x_range, y_range=(bottom, top), muted=others(norm) - {"L1"})
 
