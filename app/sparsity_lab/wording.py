@@ -30,10 +30,10 @@ def figures(value: float, digits: int = 3) -> str:
 
 
 def share(value: float) -> str:
-    """A result from 0 to 1, or NaN for none. The digits of a far tail would mean nothing."""
+    """A result from 0 to 1, or NaN for none. The digits of a far tail would mean nothing, and may underflow to 0."""
     if math.isnan(value):
         return NO_VALUE
-    return "<10⁻⁶" if 0 < value < NEXT_TO_NONE else figures(value)
+    return "<10⁻⁶" if value < NEXT_TO_NONE else figures(value)
 
 
 def given(value: float) -> str:

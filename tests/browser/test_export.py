@@ -159,7 +159,7 @@ def test_it_opens_at_a_link_and_keeps_its_address_current(lecture, open_file):
     assert_shows_what_the_app_draws(visitor, alpha=1.5, sparsity=0.1, norm="L1")
     counts = [int(visitor.text(name)) for name in ("found", "missed", "wrongly_picked", "rightly_ignored")]
     assert (counts[0] + counts[1], sum(counts)) == (30, 300)
-    assert visitor.find(".strip path.found").get_attribute("d").count("M") == counts[0]
+    assert visitor.find(".strip path.found").first.get_attribute("d").count("M") == counts[0]
 
     slide(visitor, "noise", 0.02)
     assert visitor.choose("norm", "convex").link().items() >= {"alpha": "1.5", "noise": "0.02"}.items()

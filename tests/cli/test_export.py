@@ -32,6 +32,7 @@ def test_flags_choose_the_values_sorted_and_once_each(tmp_path, capsys):
         "alpha": ["1", "1.5", "2"],
         "threshold": ["1.5"],
         "norm": ["none", "L1", "L0", "convex"],
+        "compare": ["0", "1"],
     }
     err = capsys.readouterr().err
     assert "0/24" in err

@@ -143,8 +143,8 @@ class ModelSettings(param.Parameterized):
         0,
         "More comparisons",
         {0: "Off", 1: "On"},
-        "Adds the other theory of L1 or L0 to the error plot. On Explore it also adds two limits, Logistic L1 if there "
-        "is noise, and the other penalties' sets beside the diamond.",
+        "Adds the other theory of L1 or L0 to the error plot. On Explore it also adds two limits, a method that bears "
+        "any noise, and the other penalties' sets beside the diamond.",
     )
     threshold = Dial(
         2,

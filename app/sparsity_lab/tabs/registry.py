@@ -42,5 +42,6 @@ SETTINGS = settings_of(Settings)
 
 def recorded(plot: Plot, texts: Mapping[str, str]) -> dict[str, str]:
     """Of the settings as text, those that made the plot, for a link or a file to carry."""
-    read = {name: texts[name] for name in plot.settings if texts.get(name)}
+    idle = {name for tab in TABS.values() if plot in tab.plots for name in tab.idle(texts)}
+    read = {name: texts[name] for name in plot.settings if texts.get(name) and name not in idle}
     return {name: text for name, text in read.items() if has_effect(name, read)}

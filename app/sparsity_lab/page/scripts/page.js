@@ -123,6 +123,7 @@ export class Page extends EventTarget {
       const {set, unset = set} = button.dataset
       this.set(Object.fromEntries(new URLSearchParams(button.getAttribute("aria-pressed") == "true" ? unset : set)))
     })
+    on("[data-reveals]", "click", button => this.cards[button.dataset.reveals].element.scrollIntoView({block: "nearest"}))
     on("[data-action]", "click", button => {
       const {action, format} = button.dataset
       if (action == "reset") {

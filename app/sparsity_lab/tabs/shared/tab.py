@@ -1,6 +1,6 @@
 """What the session asks of a tab. Its layout and prose are in the tab.html of its folder."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -56,6 +56,11 @@ class Tab:
     @classmethod
     def view_at(cls, settings: Any) -> View:
         return cls.views[getattr(settings, cls.selector) if cls.selector else ""]
+
+    @classmethod
+    def idle(cls, texts: Mapping[str, str]) -> Collection[str]:
+        """The settings that have no effect on this tab, given all as text. Links and downloads leave them out."""
+        return ()
 
     @property
     def view(self) -> View:
