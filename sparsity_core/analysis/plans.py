@@ -21,8 +21,8 @@ from sparsity_core.model.teacher import Shape, Teacher, TeacherLike, checked_sha
 from sparsity_core.numerics.arrays import Array
 from sparsity_core.numerics.normal import tail
 from sparsity_core.numerics.roots import find_roots
-from sparsity_core.theory.logistic import Logistic
 from sparsity_core.theory.methods import METHODS
+from sparsity_core.theory.penalised import Logistic
 from sparsity_core.theory.problem import Model
 from sparsity_core.theory.shrinkage import Soft
 from sparsity_core.theory.solver import verified

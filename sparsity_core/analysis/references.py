@@ -8,6 +8,7 @@ from scipy.special import entr
 
 from sparsity_core.model.teacher import Teacher
 from sparsity_core.numerics.arrays import Array
+from sparsity_core.numerics.normal import density, tail
 from sparsity_core.numerics.roots import find_roots
 from sparsity_core.theory.capacity import limit
 from sparsity_core.theory.zero_error import undiluted
@@ -51,3 +52,17 @@ def counting_bound(alphas: Array) -> Array:
     # The upper end stays short of n = α/2, where the count touches 0 again at α = 2.
     bound[alphas <= 2] = within * find_roots(log_count, np.zeros_like(within), np.full_like(within, 0.45), within)
     return bound
+
+
+def donoho_tanner(sparsities: Array) -> Array:
+    """The least α at which the Lasso recovers a noiseless teacher exactly, as λ → 0, from independent inputs.
+
+    It is the least over τ of t(1 + τ²) + 2(1 − t)[(1 + τ²)H(τ) − τφ(τ)].
+    """
+
+    def slope(threshold: Array, t: Array) -> Array:
+        return np.asarray(threshold - 2 * (1 - t) / t * (density(threshold) - threshold * tail(threshold)))
+
+    t = np.asarray(sparsities, float)
+    threshold = find_roots(slope, np.zeros_like(t), np.full_like(t, 10), t)
+    return np.asarray(t + 2 * (1 - t) * tail(threshold))  # What the minimum comes to, where the slope is 0.

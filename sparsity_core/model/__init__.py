@@ -1,7 +1,8 @@
 """What a problem and its answer are: teachers, argument checks and results."""
 
 from .arguments import ALPHA, ALPHAS, NOISE, SPARSITY, Range, choice, shown
-from .results import MEASURES, MODEL_PARAMETERS
+from .options import OPTIONS, STUDY_OPTIONS
+from .results import MEASURES, MODEL_PARAMETERS, STUDY_MEASURES
 from .teacher import SHAPES, Teacher, TeacherLike, checked_shape
 
 __all__ = [
@@ -10,8 +11,11 @@ __all__ = [
     "MEASURES",
     "MODEL_PARAMETERS",
     "NOISE",
+    "OPTIONS",
     "SHAPES",
     "SPARSITY",
+    "STUDY_MEASURES",
+    "STUDY_OPTIONS",
     "Range",
     "Teacher",
     "TeacherLike",

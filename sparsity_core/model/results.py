@@ -12,7 +12,8 @@ from scipy.special import expit, logit
 from sparsity_core.numerics.arrays import Array, frozen
 
 from .arguments import Range, choice, shown
-from .saddles import Couplings
+from .options import OPTIONS, STUDY_OPTIONS, Options
+from .saddles import FEWEST, Couplings
 from .teacher import Shape
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ MEASURES = (
     "q",
     "residual",
 )
+STUDY_MEASURES = ("squared_error", "auc", "intercept")
 
 _COUPLINGS = Range("J", -math.inf, math.inf)
 _THRESHOLDS = Range("threshold", 0, math.inf)
@@ -120,6 +122,10 @@ class _Observables(Result, Generic[Number]):
     beta: float
     flips: float
     rsb: int
+    l1_ratio: float
+    cases: float
+    correlation: float
+    group: int
     penalty: Number
     """The λ in force, given or found. NaN for a method that has none."""
     overlap: Number
@@ -127,8 +133,14 @@ class _Observables(Result, Generic[Number]):
     generalization_error: Number
     """ε of eq. (10), against the noiseless teacher."""
     label_error: Number
-    """The error on new examples with noisy labels."""
+    """The error on new examples with noisy labels. NaN for regression, as are the next two."""
     training_error: Number
+    auc: Number
+    """On new examples, against their noisy labels before any flips."""
+    squared_error: Number
+    """Of the prediction against the noiseless outcome, over that outcome's variance. NaN for a classifier."""
+    intercept: Number
+    """The b of a logistic fit. No other student has one, so theirs is 0."""
     n_eff: Number
     """The fraction of non-zero couplings."""
     cost: Number
@@ -145,9 +157,11 @@ class _Observables(Result, Generic[Number]):
         return _Parameters(self._order_parameters)
 
     def _headline(self) -> list[str]:
-        options: list[str] = [name for name in ("field", "beta", "flips", "rsb") if 0 < getattr(self, name) < math.inf]
-        penalty: list[str] = ["penalty"] if np.isfinite(self.penalty).any() else []
-        return ["alpha", "sparsity", "noise", "norm", "teacher", *options, *penalty, "generalization_error", "n_eff"]
+        # With no penalty the field can only be 0, and a λ that was found is as much an argument as one that was given.
+        usual = Options(field=0.0 if self.norm == "none" else math.inf)._asdict()
+        usual["penalty"] = np.full(np.shape(self.penalty), math.nan) if np.ndim(self.penalty) else math.nan
+        options: list[str] = [name for name in OPTIONS if not _same(getattr(self, name), usual[name])]
+        return ["alpha", "sparsity", "noise", "norm", "teacher", *options, "generalization_error", "n_eff"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -179,7 +193,8 @@ class Solution(_Observables[float]):
         relevant, irrelevant = self._couplings.log_tails(thresholds.ravel())
         # Log odds keep the precision defined at thresholds that almost nothing exceeds.
         precision = expit(logit(self.sparsity) + (relevant - irrelevant))
-        return _like(precision, thresholds), _like(np.exp(np.minimum(relevant, 0)), thresholds)
+        recall = np.exp(np.minimum(relevant, 0))
+        return _like(precision, thresholds), _like(np.where(recall < FEWEST, 0, recall), thresholds)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -192,9 +207,10 @@ class Curve(_Observables[Array]):
         """A pandas table with one row for each α, and one column for each setting and measure."""
         import pandas as pd
 
-        settings = {name: [getattr(self, name)] * self.alpha.size for name in (*MODEL_PARAMETERS, "flips", "rsb")}
-        measures = {name: getattr(self, name) for name in ("penalty", *MEASURES, "stable")}
-        return pd.DataFrame({"alpha": self.alpha, **settings, **measures})
+        names = "alpha", *MODEL_PARAMETERS, "flips", "rsb", "penalty", *MEASURES, "stable"
+        values = {name: getattr(self, name) for name in (*names, *STUDY_OPTIONS, *STUDY_MEASURES)}
+        rows = self.alpha.size
+        return pd.DataFrame({name: x if isinstance(x, np.ndarray) else [x] * rows for name, x in values.items()})
 
 
 @dataclass(frozen=True, eq=False, repr=False)

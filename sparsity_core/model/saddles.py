@@ -10,6 +10,8 @@ from sparsity_core.numerics.arrays import Array
 
 TOLERANCE = 1e-9
 """The largest relative residual with which a saddle point is reported."""
+FEWEST = 1e-100
+"""A share of the inputs below this is reported as 0."""
 
 
 class Couplings(Protocol):
@@ -47,6 +49,8 @@ class Saddles:
     couplings: Callable[[int], Couplings]
     penalty: Array | None = None
     """The λ in force, for a method that has one."""
+    squared_error: Array | None = None
+    intercept: Array | None = None
 
     def taken(self, indices: Array) -> "Saddles":
         arrays = {name: values[indices] for name, values in vars(self).items() if isinstance(values, np.ndarray)}

@@ -8,7 +8,7 @@ from sparsity_core.model.options import Options
 
 from .base import Solver
 from .gibbs import Gibbs
-from .logistic import Logistic
+from .penalised import Lasso, Logistic, Penalised
 from .rsb import OneStep
 from .shrinkage import Hard, Power, Shrinkage, Soft
 from .zero_error.diluted import Convex, Diluted
@@ -32,11 +32,24 @@ class Method:
     def fixes_summed_margin(self) -> bool:
         return self.solver is Convex
 
+    @property
+    def is_penalised(self) -> bool:
+        """It weighs a loss against a penalty of strength λ. It need not fit every example, so it has no capacity."""
+        return issubclass(self.solver, Penalised)
+
+    @property
+    def is_regression(self) -> bool:
+        """Its outcome is a number, and not a label."""
+        return self.solver is Lasso
+
+    def takes(self, option: str) -> bool:
+        return option in self.options
+
     def solver_for(self, options: Options) -> type[Solver]:
         """Raises `ValueError` unless one solver serves all the options that are in use."""
         used = [name for name, value in options._asdict().items() if value != getattr(self.defaults, name)]
         for name in used:
-            if name not in self.options:
+            if not self.takes(name):
                 raise ValueError(self.refusals.get(name) or self._unsupported(name, options))
         solvers = {self.options[name] for name in used} or {self.solver}
         if len(solvers) > 1:
@@ -45,7 +58,7 @@ class Method:
         return solvers.pop()
 
     def _unsupported(self, name: str, options: Options) -> str:
-        takers = " or ".join(repr(key) for key, method in METHODS.items() if name in method.options)
+        takers = " or ".join(repr(key) for key, method in METHODS.items() if method.takes(name))
         return (
             f"{name}={shown(getattr(options, name))} is solved for norm={takers} only{_REASONS.get(name, '')}. "
             f"Leave {name} at {shown(getattr(self.defaults, name))} for norm={self.name!r}"
@@ -53,7 +66,8 @@ class Method:
 
 
 _REASONS = {
-    "penalty": ", since no other student has a logistic loss to weigh it against",
+    "penalty": ", since no other student has a loss to weigh it against",
+    "cases": ", since no other student has both labels and an intercept",
     "flips": ", since the other students' equations know only the noise γ, which reverses borderline labels",
     "rsb": ", since the corrected equations have not been worked out for the exponents between them",
 }
@@ -63,15 +77,17 @@ _NO_VOLUME = (
     "Leave field at inf, or use norm='L1'"
 )
 _CONVEX = (
-    "rsb=1 is for norm='L1' and 'L0' at an infinite field. The convex problems ('none' at beta=inf, 'convex' and "
-    "'logistic') need no correction: their replica-symmetric answer is exact. Leave rsb at 0"
+    "rsb=1 is for norm='L1' and 'L0' at an infinite field. The convex problems ('none' at beta=inf, 'convex', "
+    "'logistic' and 'lasso') need no correction: their replica-symmetric answer is exact. Leave rsb at 0"
 )
+_OF_FITS = ("penalty", "l1_ratio", "correlation", "group")
 _ROWS = (
     Method("none", None, Undiluted, {"beta": Gibbs}, {"field": _NO_PENALTY, "rsb": _CONVEX}, Options(field=0.0)),
     Method("L1", Soft(), Diluted, {"field": Gibbs, "beta": Gibbs, "rsb": OneStep}),
     Method("L0", Hard(), Diluted, {"rsb": OneStep}, {"field": _NO_VOLUME, "beta": Gibbs.NEEDS_FINITE_FIELD}),
     Method("convex", Soft(), Convex, {}, {"beta": Gibbs.NEEDS_FINITE_FIELD, "rsb": _CONVEX}),
-    Method("logistic", Soft(), Logistic, {"penalty": Logistic, "flips": Logistic}, {"rsb": _CONVEX}),
+    Method("logistic", Soft(), Logistic, dict.fromkeys((*_OF_FITS, "flips", "cases"), Logistic), {"rsb": _CONVEX}),
+    Method("lasso", Soft(), Lasso, dict.fromkeys(_OF_FITS, Lasso), {"rsb": _CONVEX}),
 )
 METHODS = {str(method.name): method for method in _ROWS}
 

@@ -1,8 +1,8 @@
 """One learning problem short of its α: the teacher, the method and its options."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from sparsity_core.model.options import Options
 from sparsity_core.model.teacher import Teacher
@@ -21,21 +21,11 @@ class Model:
     options: Options = Options()  # noqa: RUF009
 
     @classmethod
-    def checked(
-        cls,
-        sparsity: object,
-        noise: object,
-        norm: object,
-        teacher: object,
-        field: object = None,
-        beta: object = math.inf,
-        *,
-        penalty: object = "best",
-        flips: object = 0.0,
-        rsb: object = 0,
-    ) -> "Model":
+    def checked(cls, sparsity: object, noise: object, norm: object, teacher: object, **given: object) -> "Model":
         method = checked_method(norm)
-        options = Options.checked(method.defaults.field if field is None else field, beta, penalty, flips, rsb)
+        if given.get("field") is None:
+            given["field"] = method.defaults.field
+        options = Options.checked(**given)
         model = cls(Teacher.checked(sparsity, noise, teacher), method, options)
         _ = model.solver  # A combination that no solver serves is refused here, and not at its first use.
         return model
@@ -44,6 +34,16 @@ class Model:
     def solver(self) -> Solver:
         # With no penalty the field passes unchanged, as under a hard threshold of 0.
         return self.norm.solver_for(self.options)(self.teacher, self.norm.shrinkage or Hard(), self.options)
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """As `solve` takes them."""
+        teacher = self.teacher
+        problem = {"sparsity": teacher.sparsity, "noise": teacher.noise, "norm": self.norm.name}
+        return {**problem, "teacher": teacher.shape.name, **self.options._asdict()}
+
+    def __str__(self) -> str:
+        return ", ".join(f"{name}={value!r}" for name, value in self.arguments.items())
 
     @property
     def field(self) -> float:

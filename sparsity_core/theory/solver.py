@@ -2,19 +2,21 @@
 
 import math
 from functools import lru_cache
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sparsity_core.errors import CapacityError, ConvergenceError
 from sparsity_core.model.arguments import ALPHA, ALPHAS
+from sparsity_core.model.options import Keywords
 from sparsity_core.model.results import MEASURES, Curve, Solution, Transition
 from sparsity_core.model.saddles import TOLERANCE, Saddles
 from sparsity_core.model.teacher import Teacher, TeacherLike
 from sparsity_core.numerics.arrays import Array, frozen
 
 from .capacity import limit
+from .penalised import auc
 from .problem import Model
 
 _BATCH = 1024
@@ -27,12 +29,7 @@ def solve(
     noise: float = 0.0,
     norm: str | float = "L1",
     teacher: TeacherLike = "ternary",
-    *,
-    field: float | None = None,
-    beta: float = math.inf,
-    penalty: float | str = "best",
-    flips: float = 0.0,
-    rsb: int = 0,
+    **options: Unpack[Keywords],
 ) -> Solution:
     """The student that learns from α examples per input. Where there are several, the one of least cost.
 
@@ -43,7 +40,7 @@ def solve(
     `penalty`, and a share of labels reversed at random as `flips`. `rsb=1` corrects L1 and L0 by a step of replica
     symmetry breaking. Raises `CapacityError` beyond the capacity.
     """
-    model = Model.checked(sparsity, noise, norm, teacher, field, beta, penalty=penalty, flips=flips, rsb=rsb)
+    model = Model.checked(sparsity, noise, norm, teacher, **options)
     return solution(model, ALPHA.number(alpha))
 
 
@@ -53,15 +50,10 @@ def learning_curve(
     noise: float = 0.0,
     norm: str | float = "L1",
     teacher: TeacherLike = "ternary",
-    *,
-    field: float | None = None,
-    beta: float = math.inf,
-    penalty: float | str = "best",
-    flips: float = 0.0,
-    rsb: int = 0,
+    **options: Unpack[Keywords],
 ) -> Curve:
     """`solve` at every α of a sequence, in the order given, with NaN beyond the capacity."""
-    model = Model.checked(sparsity, noise, norm, teacher, field, beta, penalty=penalty, flips=flips, rsb=rsb)
+    model = Model.checked(sparsity, noise, norm, teacher, **options)
     return curve(model, ALPHAS.sequence(alphas))
 
 
@@ -71,20 +63,15 @@ def branches(
     noise: float = 0.0,
     norm: str | float = "L0",
     teacher: TeacherLike = "ternary",
-    *,
-    field: float | None = None,
-    beta: float = math.inf,
-    penalty: float | str = "best",
-    flips: float = 0.0,
-    rsb: int = 0,
+    **options: Unpack[Keywords],
 ) -> tuple[Solution, ...]:
     """Every saddle point at this α, in order along the curve: one, and two more for each fold that spans it.
 
     The keywords are those of `solve`, so a finite field needs `norm="L1"`.
     """
-    model = Model.checked(sparsity, noise, norm, teacher, field, beta, penalty=penalty, flips=flips, rsb=rsb)
+    model = Model.checked(sparsity, noise, norm, teacher, **options)
     saddles = verified(model, model.solver.branches(_solvable(model, ALPHA.number(alpha))))
-    return tuple(_solution_at(model, saddles, index) for index in range(saddles.alpha.size))
+    return tuple(solution_at(model, saddles, index) for index in range(saddles.alpha.size))
 
 
 def capacity(sparsity: float = 0.05, noise: float = 0.0) -> float:
@@ -97,18 +84,13 @@ def transition(
     noise: float = 0.0,
     norm: str | float = "L0",
     teacher: TeacherLike = "ternary",
-    *,
-    field: float | None = None,
-    beta: float = math.inf,
-    penalty: float | str = "best",
-    flips: float = 0.0,
-    rsb: int = 0,
+    **options: Unpack[Keywords],
 ) -> Transition | None:
     """Where the generalization error jumps, or None if it is continuous in α. Of several jumps, the largest.
 
     The keywords are those of `solve`, so a finite field needs `norm="L1"`.
     """
-    model = Model.checked(sparsity, noise, norm, teacher, field, beta, penalty=penalty, flips=flips, rsb=rsb)
+    model = Model.checked(sparsity, noise, norm, teacher, **options)
     return transition_of(model)
 
 
@@ -139,35 +121,33 @@ def verified(model: Model, saddles: Saddles) -> Saddles:
     if missed.any():
         raise ConvergenceError(
             f"the saddle point at alpha={saddles.alpha[missed][0]:.17g} has a residual of "
-            f"{saddles.residual[missed][0]:.1e}, above {TOLERANCE:g}, for {_parameters(model)}. Please report this."
+            f"{saddles.residual[missed][0]:.1e}, above {TOLERANCE:g}, for {model}. Please report this."
         )
     return saddles
 
 
 def _parameters(model: Model) -> dict[str, Any]:
-    teacher = model.teacher
-    return {
-        "sparsity": teacher.sparsity,
-        "noise": teacher.noise,
-        "norm": model.norm.name,
-        "teacher": teacher.shape.name,
-        **{name: getattr(model.options, name) for name in ("field", "beta", "flips", "rsb")},
-    }
+    """The arguments that a result repeats. Its penalty is the one in force, so that is among the measures."""
+    return {name: value for name, value in model.arguments.items() if name != "penalty"}
 
 
 def _measures(model: Model, saddles: Saddles) -> dict[str, Array]:
     measures, missing = {name: getattr(saddles, name) for name in MEASURES}, np.full_like(saddles.alpha, math.nan)
     # The convex program sits exactly on the stability line, so rounding must not decide.
     stable = np.full(missing.size, None) if saddles.replicon is None else saddles.replicon <= 1 + TOLERANCE
+    cosine = model.teacher.signal_share * np.cos(math.pi * saddles.generalization_error)
     return {
         **measures,
+        "auc": missing if model.norm.is_regression else auc(cosine, model.options.cases),
+        "squared_error": missing if saddles.squared_error is None else saddles.squared_error,
+        "intercept": np.zeros_like(missing) if saddles.intercept is None else saddles.intercept,
         "cost": saddles.cost if model.norm.shrinkage else missing,
         "penalty": missing if saddles.penalty is None else saddles.penalty,
         "stable": stable,
     }
 
 
-def _solution_at(model: Model, saddles: Saddles, index: int) -> Solution:
+def solution_at(model: Model, saddles: Saddles, index: int) -> Solution:
     return Solution(
         alpha=float(saddles.alpha[index]),
         **_parameters(model),
@@ -180,7 +160,7 @@ def _solution_at(model: Model, saddles: Saddles, index: int) -> Solution:
 
 @lru_cache(maxsize=4096)
 def solution(model: Model, alpha: float) -> Solution:
-    return _solution_at(model, verified(model, model.solver.saddles(np.array([_solvable(model, alpha)]))), 0)
+    return solution_at(model, verified(model, model.solver.saddles(np.array([_solvable(model, alpha)]))), 0)
 
 
 def _curve(model: Model, packed_alphas: bytes) -> Curve:

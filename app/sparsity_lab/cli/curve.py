@@ -9,11 +9,10 @@ import sys
 import numpy as np
 
 from sparsity_core import capacity, learning_curve
-from sparsity_core.model import MEASURES
 from sparsity_lab.settings.numbers import write_teacher
 
 from .files import write_whole
-from .layouts import parameters
+from .layouts import Layout
 from .options import Commands, add_alphas_option, add_model_options, add_output_option, given
 
 
@@ -38,14 +37,13 @@ def _table(columns: dict[str, object]) -> str:
 def run(arguments: argparse.Namespace) -> int:
     curve = learning_curve(arguments.alphas, **given(arguments))
     empty = np.isnan(curve.overlap)
-    layout, columns = parameters(curve)
-    unsolved = empty & ("rsb" in columns) & (curve.alpha < capacity(curve.sparsity, curve.noise))
-    columns |= {"teacher": write_teacher(curve.teacher)}
-    columns |= {name: getattr(curve, name) for name in MEASURES} | dict(curve.order_parameters)
+    layout = Layout.of(curve, arguments)
+    unsolved = empty & bool(curve.rsb) & (curve.alpha < capacity(curve.sparsity, curve.noise))
+    columns = layout.columns(curve) | {"teacher": write_teacher(curve.teacher)} | dict(curve.order_parameters)
     columns |= {
         "stable": np.where(empty, math.nan, curve.stable.astype(object)),
         "beyond_capacity": empty & ~unsolved,
-        "format": layout,
+        "format": layout.number,
     }
     write_whole(arguments.output, _table(columns).encode())
     if unsolved.any():

@@ -9,7 +9,8 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from sparsity_core.model import ALPHAS, SHAPES, Range, shown
+from sparsity_core.model import ALPHAS, OPTIONS, SHAPES, Range, shown
+from sparsity_core.theory import METHODS
 from sparsity_lab.settings.numbers import read_count, read_number, read_numbers, read_share, read_teacher
 
 from .files import read_destination
@@ -18,7 +19,7 @@ Commands: TypeAlias = "argparse._SubParsersAction[Any]"
 T = TypeVar("T")
 
 _COUNT = Range("the count", 1, 100_000)
-_MODEL_OPTIONS = ("sparsity", "noise", "norm", "teacher", "field", "beta", "penalty", "flips", "rsb")
+_MODEL_OPTIONS = ("sparsity", "noise", "norm", "teacher", *OPTIONS)
 
 
 def argument_type(read: Callable[[str, str], T], name: str = "the value") -> Callable[[str], T]:
@@ -109,33 +110,33 @@ def add_teacher_options(parser: argparse.ArgumentParser) -> None:
     add_sizes_option(parser)
 
 
-def add_flips_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--flips", type=share, help="the share of labels reversed at random, such as 0.05 or 5%% (default 0)"
-    )
+_word_or_number = argument_type(_read_word_or_number)
+_OPTIONS: dict[str, tuple[Callable[[str], object], str]] = {
+    "field": (number, "the weight h of the L1 penalty (default inf; 0 for none)"),
+    "beta": (number, "the inverse temperature (default inf)"),
+    "penalty": (_word_or_number, "the λ of logistic or lasso, or best for the one of least error (default best)"),
+    "flips": (share, "the share of labels reversed at random, such as 0.05 or 5%% (default 0)"),
+    "rsb": (count, "1 for a step of replica symmetry breaking in L1 or L0 (default 0)"),
+    "l1_ratio": (share, "the share of L1 in the penalty, down to 0 for ridge (default 1)"),
+    "cases": (share, "the share of labels that are cases, such as 0.2 or 20%% (default 0.5)"),
+    "correlation": (share, "between the inputs of one group, up to 0.95 (default 0)"),
+    "group": (count, "the inputs in each correlated group, up to 1000 (default 1)"),
+}
 
 
-def add_penalty_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--penalty",
-        type=argument_type(_read_word_or_number),
-        help="the λ of logistic, or best for the one of least error (default best)",
-    )
+def add_options(parser: argparse.ArgumentParser, *names: str) -> None:
+    """Flags for these keyword arguments of the core. One that is not given is None."""
+    for name in names:
+        read, description = _OPTIONS[name]
+        parser.add_argument(f"--{name.replace('_', '-')}", type=read, help=description)
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     add_teacher_options(parser)
     parser.add_argument(
-        "--norm",
-        type=argument_type(_read_word_or_number),
-        default="L1",
-        help="none, L1, L0, convex, logistic or p in [0, 1] (default L1)",
+        "--norm", type=_word_or_number, default="L1", help=f"{', '.join(METHODS)} or p in [0, 1] (default L1)"
     )
-    parser.add_argument("--field", type=number, help="the weight h of the L1 penalty (default inf; 0 for none)")
-    parser.add_argument("--beta", type=number, help="the inverse temperature (default inf)")
-    add_penalty_option(parser)
-    add_flips_option(parser)
-    parser.add_argument("--rsb", type=count, help="1 for a step of replica symmetry breaking in L1 or L0 (default 0)")
+    add_options(parser, *OPTIONS)
 
 
 def given(arguments: argparse.Namespace, names: tuple[str, ...] = _MODEL_OPTIONS) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import textwrap
 from sparsity_core import Plan, plan
 
 from .layouts import print_json
-from .options import Commands, add_flips_option, add_sizes_option, count, given, share
+from .options import Commands, add_options, add_sizes_option, count, given, share
 
 JSON_FORMAT = 1
 _QUESTION = ("inputs", "relevant", "precision", "recall", "flips", "borderline", "teacher")
@@ -23,7 +23,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--relevant", type=count, required=True, help="how many of them matter")
     parser.add_argument("--precision", type=share, help="the share of the picks that must be real (default 90%%)")
     parser.add_argument("--recall", type=share, help="the share of the relevant inputs to find (default 80%%)")
-    add_flips_option(parser)
+    add_options(parser, "flips")
     parser.add_argument("--borderline", type=share, help="the share of labels wrong as close calls (default 0)")
     add_sizes_option(parser)
     parser.add_argument("--json", action="store_true", help="print JSON instead of words")

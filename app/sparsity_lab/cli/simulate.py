@@ -18,9 +18,8 @@ from sparsity_lab.settings.numbers import write_teacher
 from .options import (
     Commands,
     add_alphas_option,
-    add_flips_option,
+    add_options,
     add_output_option,
-    add_penalty_option,
     add_teacher_options,
     count,
     given,
@@ -41,8 +40,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--instances", type=count, default=20, help="problems at each α (default 20)")
     parser.add_argument("--seed", type=count, default=0, help="picks the problems (default 0)")
     add_teacher_options(parser)
-    add_flips_option(parser)
-    add_penalty_option(parser)
+    add_options(parser, "flips", "penalty")
     parser.add_argument("--patterns", default="gaussian", help=f"{' or '.join(PATTERNS)} (default gaussian)")
     parser.add_argument("--jobs", type=count, default=1, help="worker processes (default 1)")
     add_output_option(parser)

@@ -4,10 +4,9 @@ import argparse
 import math
 
 from sparsity_core import capacity, solve
-from sparsity_core.model import MEASURES
 from sparsity_lab.settings.numbers import write_teacher
 
-from .layouts import parameters, print_json
+from .layouts import Layout, is_penalised, print_json
 from .options import Commands, add_model_options, given, number
 
 _STABILITY = {
@@ -35,13 +34,13 @@ def _for_table(value: object) -> str:
 def run(arguments: argparse.Namespace) -> int:
     solution = solve(arguments.alpha, **given(arguments))
     precision, recall = solution.precision_recall(arguments.threshold)
-    layout, row = parameters(solution)
-    row |= {name: getattr(solution, name) for name in (*MEASURES, "stable")}
-    row |= {"threshold": arguments.threshold, "precision": precision, "recall": recall}
-    if solution.norm != "logistic":  # It need not fit every label, so it has no capacity.
+    layout = Layout.of(solution, arguments)
+    row = layout.columns(solution)
+    row |= {"stable": solution.stable, "threshold": arguments.threshold, "precision": precision, "recall": recall}
+    if not is_penalised(solution):
         row["capacity"] = capacity(solution.sparsity, solution.noise)
     if arguments.json:
-        print_json(layout, {**row, "order_parameters": solution.order_parameters})
+        print_json(layout.number, {**row, "order_parameters": solution.order_parameters})
     else:
         row |= {"teacher": write_teacher(solution.teacher), "stable": _STABILITY[solution.stable]}
         for name, value in {**row, **solution.order_parameters}.items():

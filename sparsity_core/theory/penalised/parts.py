@@ -1,0 +1,98 @@
+"""The two parts of a penalised fit, and what passes between them."""
+
+from typing import ClassVar, NamedTuple, Protocol
+
+import numpy as np
+
+from sparsity_core.model.saddles import Couplings
+from sparsity_core.numerics.arrays import Array
+
+
+class Shrinking(NamedTuple):
+    """What acts on a weight w = cη. For an independent input, η = soft(sJ⁰ + z; τ₁)/(1 + δ)."""
+
+    signal: Array
+    threshold: Array
+    ridge: Array
+
+
+class Student(NamedTuple):
+    """Averages over the weights, in units of c. Lengths and angles are those of the predictions."""
+
+    signal: Array
+    slope: Array
+    """r/(st): the share of the signal that comes through."""
+    shortfall: Array
+    """1 − slope, never formed by subtraction: it can be 1e-8."""
+    across: Array
+    """The length of the part at right angles to the teacher."""
+    freedom: Array
+    """d, the degrees of freedom for each input."""
+    n_eff: Array
+    cost: Array
+    """E|η|"""
+
+    def along(self, sparsity: float) -> Array:
+        return np.asarray(np.sqrt(sparsity) * self.slope * self.signal)
+
+    def length(self, sparsity: float) -> Array:
+        return np.hypot(self.along(sparsity), self.across)
+
+
+class Weights(Protocol):
+    """A law of the weights."""
+
+    fewest: ClassVar[float]
+    """With an n_eff below this, the penalty has left nothing."""
+    is_costly: ClassVar[bool]
+    """It gains nothing from solving many α at once, and each evaluation counts."""
+
+    def student(self, shrinking: Shrinking, order: int) -> Student:
+        """Each row of the arrays is a slight change of the first. `order` is 12 for full accuracy, or less."""
+
+    def couplings(self, signal: float, threshold: float, ridge: float, length: float) -> Couplings:
+        """The law of η/length. A length of 0 stands for a student with nothing left."""
+
+
+class Stance(NamedTuple):
+    """All that the examples feel of a student, and how good it is."""
+
+    log_size: Array
+    """Of the predictions or of their errors, as the loss needs, in units of c."""
+    cotangent: Array
+    """Of the angle θ to the noisy outcome."""
+    merit: Array
+    """What the best penalty maximises."""
+
+
+class Averages(NamedTuple):
+    values: Array
+    """The logarithms of Q̂/α, K/α and R̂/(α·fidelity), and any equation of the loss's own, along the last axis."""
+    slopes: Array
+    """Their derivatives in the log size, log V, cot θ and any unknown of the loss's own, along a further axis."""
+
+
+class Loss(Protocol):
+    @property
+    def fidelity(self) -> float:
+        """The factor of the signal s that vanishes as the outcomes lose all meaning."""
+
+    @property
+    def empty(self) -> tuple[Array, Array]:
+        """For a student with no weights, the first three `Averages.values`, and the loss's own unknowns."""
+
+    def stance(self, student: Student, drive: Array) -> Stance: ...
+
+    def averages(self, size: Array, reaction: Array, cotangent: Array, own: Array, order: int) -> Averages: ...
+
+    def measures(self, size: Array, reaction: Array, cotangent: Array, own: Array, kept: Array) -> dict[str, Array]:
+        """Those of `Saddles` that depend on the loss. `kept` says where the student has any weight."""
+
+    def weakest(self) -> float:
+        """The least penalty that may be called best."""
+
+    def rival_penalties(self, alphas: Array) -> Array:
+        """Where the merit may have a second maximum, or NaN."""
+
+    def urge(self, gain: Array, student: Student) -> Array:
+        """The merit's derivative in log λ, rescaled so that it crosses 0 only where the search should stop."""
