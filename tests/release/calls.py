@@ -1,11 +1,16 @@
-"""Calls of everything that the release's docs/api.md and docs/experiments.md name, and what they give."""
+"""Calls of everything that docs/api.md and docs/experiments.md named in commit 424d62d, and what they give."""
 
 import math
+import pickle
 import warnings
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pandas as pd
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import sparsity_core as sc
 
@@ -24,7 +29,12 @@ ATTRIBUTES = {
     "Fit": "intercept coefficients error spurious_count",
     "Runs": "method alpha generalization_error n_eff training_error status counts",
 }
-ERRORS = (sc.CapacityError, sc.ConvergenceError, ValueError, TypeError)
+ERRORS = (
+    *(sc.CapacityError, sc.UnreachableError, sc.ConvergenceError),
+    *(ValueError, TypeError, RuntimeError, AttributeError),
+)
+_NAMES = {"sc": sc, "np": np, "pd": pd, "inf": math.inf, "nan": math.nan, "Threads": ThreadPoolExecutor}
+_NAMES |= {each.__name__: each for each in (pickle, Ridge, make_pipeline, StandardScaler)}
 METHODS = ("none", "convex", "L1", "L0", "amp")
 
 CALLS = [
@@ -107,30 +117,32 @@ CALLS = [
 ]
 
 
-def plain(value):
+def plain(value, attributes=ATTRIBUTES):
     """Lists, dictionaries, numbers and text. JSON has no infinity or NaN, so they become text."""
-    kind = next((kind.__name__ for kind in type(value).__mro__ if kind.__name__ in ATTRIBUTES), None)
+    kind = next((kind.__name__ for kind in type(value).__mro__ if kind.__name__ in attributes), None)
     if kind:
-        parts = {name: plain(eval(f"value.{name}", {"value": value})) for name in ATTRIBUTES[kind].split()}
-        return {"type": kind, **parts}
+        parts = {name: eval(f"value.{name}", {"value": value}) for name in attributes[kind].split()}
+        return {"type": kind, **plain(parts, attributes)}
+    if isinstance(value, pd.DataFrame):
+        return plain(value.to_dict("list"))
     if isinstance(value, np.ndarray | np.generic):
         return plain(value.tolist())
     if isinstance(value, Mapping):
-        return {key: plain(part) for key, part in value.items()}
+        return {key: plain(part, attributes) for key, part in value.items()}
     if isinstance(value, list | tuple):
-        return [plain(part) for part in value]
+        return [plain(part, attributes) for part in value]
     if isinstance(value, float):
         return float(f"{value:.10g}") if math.isfinite(value) else str(value)
     return value
 
 
-def outcome(call):
+def outcome(call, attributes):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         try:
-            result = eval(call, {"sc": sc, "inf": math.inf, "nan": math.nan, "Threads": ThreadPoolExecutor})
-        except (*ERRORS, AttributeError) as error:
-            kind = next(kind for kind in (*ERRORS, AttributeError) if isinstance(error, kind))
+            result = eval(call, dict(_NAMES))
+        except ERRORS as error:
+            kind = next(kind for kind in ERRORS if isinstance(error, kind))
             details = {name: plain(getattr(error, name)) for name in ("alpha", "capacity") if kind is sc.CapacityError}
             return {"raises": kind.__name__, **details}
-    return {"returns": plain(result), "user warnings": sum(each.category is UserWarning for each in caught)}
+    return {"returns": plain(result, attributes), "user warnings": sum(each.category is UserWarning for each in caught)}

@@ -1,47 +1,49 @@
-"""Records the release's answers, for a case that is new here. It runs only in a checkout of the release:
+"""Records the answers of commit 8220cde, for a case that is new in `second.py`. It runs only in a checkout of it:
 
-git worktree add ../release 424d62d
-cp -r tests/release ../release/tests/ && (cd ../release && python -m tests.release.record)
-cp ../release/tests/release/data/* tests/release/data/
+git worktree add ../release 8220cde
+cp -r tests/release ../release/tests/ && (cd ../release && PYTHONPATH=app python -m tests.release.record)
+cp ../release/tests/release/data/8220cde/* tests/release/data/8220cde/
 """
 
-import asyncio
-import base64
 import json
+import tempfile
+from pathlib import Path
 
-from app.downloads import download
-from app.state import link
-
+import sparsity_lab as lab
+from sparsity_lab.settings import link
 from tests.app.visitor import Visit
-from tests.release import calls, commands, pages
-from tests.release.recorded import DATA
+from tests.release import calls, commands, lessons, pages, second
+from tests.release.recorded import DATA, SECOND
 
 
 def write(name, cases, answer):
     """One case a line, so that a diff shows which changed."""
     lines = (json.dumps({case: answer(case)}, ensure_ascii=False)[1:-1] for case in cases)
-    (DATA / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+    (DATA / SECOND / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 
 
 def changed_settings(query):
     """The empty link has every setting, and the others those that differ from it."""
-    defaults = link.texts_of(Visit().state).items() if query else ()
-    return dict(item for item in link.texts_of(Visit(query).state).items() if item not in defaults)
+    defaults = link.texts_of(Visit(settle=False).settings).items() if query else ()
+    return dict(item for item in link.texts_of(Visit(query, settle=False).settings).items() if item not in defaults)
 
 
-async def downloads(query):
+def downloads(query):
     visit = Visit(query)
-    visit.request(*([{"action": "run"}] if query == pages.RUN_FIRST else []))
-    if query == pages.RUN_FIRST or any(word in query for word in ("maps", "paper", "regression")):
-        for _ in range(30):  # These are computed in the background, a part for each request.
-            await asyncio.sleep(0.4)
-            visit.request()
-    files = (download(plot, visit.session._values(), "csv") for plot in visit.session.tab.visible_plots())
-    return {file["name"]: pages.layout(base64.b64decode(file["content"])) for file in files}
+    return {f"sparsity-lab-{name}.csv": pages.layout(visit.download(name, "csv")) for name in visit.frames()}
+
+
+def parameters(name):
+    viewer = lab.view(name)
+    return {key: calls.plain(getattr(viewer, key)) for key in viewer.param if key != "name"}
 
 
 if __name__ == "__main__":
-    write("calls", calls.CALLS, calls.outcome)
-    write("commands", commands.COMMANDS, commands.outcome)
-    write("links", pages.LINKS, changed_settings)
-    write("downloads", pages.VIEWS, lambda query: asyncio.run(downloads(query)))
+    write("calls", second.CALLS, lambda call: calls.outcome(call, second.ATTRIBUTES))
+    write("commands", second.COMMANDS, commands.outcome)
+    write("plans", second.PLANS, lambda command: commands.outcome(f"{command} --json")["json"])
+    write("links", second.LINKS, changed_settings)
+    write("downloads", second.VIEWS, downloads)
+    write("viewers", second.VIEWERS, parameters)
+    with tempfile.TemporaryDirectory() as folder:
+        write("lessons", second.LESSONS, lambda name: lessons.reading(second.LESSONS[name], Path(folder)))
