@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from sparsity_core import ConvergenceError
+from sparsity_core import ConvergenceError, __version__
 
 from . import curve, export, figure, plan, serve, simulate, solve
 
@@ -24,6 +24,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every console can print α.
     parser = _Parser(prog="sparsity-lab", description="See how L1 and L0 penalties find the few inputs that matter.")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
     for command in COMMANDS:
         command.register(subparsers)
