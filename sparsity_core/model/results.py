@@ -192,7 +192,8 @@ class Solution(_Observables[float]):
         thresholds = _THRESHOLDS.array(threshold)
         relevant, irrelevant = self._couplings.log_tails(thresholds.ravel())
         # Log odds keep the precision defined at thresholds that almost nothing exceeds.
-        precision = expit(logit(self.sparsity) + (relevant - irrelevant))
+        with np.errstate(invalid="ignore"):  # Correlated inputs have none where nothing is left.
+            precision = expit(logit(self.sparsity) + (relevant - irrelevant))
         recall = np.exp(np.minimum(relevant, 0))
         return _like(precision, thresholds), _like(np.where(recall < FEWEST, 0, recall), thresholds)
 

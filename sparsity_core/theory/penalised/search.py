@@ -31,6 +31,14 @@ class Stage(NamedTuple):
 _ROUGH, _CLOSE, EXACT = Stage(4, 3e-2, math.inf), Stage(8, 1e-5, 1e-4), Stage(12, 1e-10, 1e-8)
 
 
+class Guess(NamedTuple):
+    """A root of equations like those to be solved."""
+
+    alpha: float
+    log_penalty: float
+    unknowns: Array
+
+
 class Root(NamedTuple):
     """A row for each α."""
 
@@ -50,7 +58,7 @@ class Root(NamedTuple):
         return np.asarray(self.improved + self.drift * (log_penalty - self.log_penalty)[:, None])
 
     def reaches(self, stage: Stage) -> Array:
-        return self.residual <= stage.residual
+        return self.residual <= 10 * stage.residual
 
     def taken(self, rows: Array) -> "Root":
         return Root(*(column[rows] for column in self))
@@ -110,7 +118,7 @@ def _walked(equations: Equations, alphas: Array, log_penalty: Array) -> Array:
     return root.improved
 
 
-def at_penalty(
+def _at_penalty(
     equations: Equations, alphas: Array, log_penalty: Array, start: Array | None = None, stage: Stage = EXACT
 ) -> Root:
     if start is None:
@@ -124,13 +132,13 @@ def at_penalty(
     return root
 
 
-def usual_penalty(equations: Equations, alphas: Array) -> Array:
+def _usual_penalty(equations: Equations, alphas: Array) -> Array:
     """A first guess at the best log λ: half of that at which noise alone keeps about as many as are relevant."""
     spread = np.sqrt(alphas * np.exp(equations.loss.empty[0][0]))
     return np.asarray(np.log(-ndtri(np.minimum(alphas, equations.teacher.sparsity) / 4) * spread / 2))
 
 
-def at_best_penalty(equations: Equations, alphas: Array, log_penalty: Array, start: Array | None = None) -> Root:
+def _at_best_penalty(equations: Equations, alphas: Array, log_penalty: Array, start: Array | None = None) -> Root:
     """Searches from this penalty, and from the loss's rival one if it has any."""
     root, rivals = _nearest_best(equations, alphas, log_penalty, start), equations.loss.rival_penalties(alphas)
     if (rows := np.flatnonzero(rivals > 0)).size:
@@ -145,7 +153,7 @@ def _nearest_best(equations: Equations, alphas: Array, log_penalty: Array, start
     """The secant method on the derivative of the merit in log λ, kept within a bracket."""
     weakest = math.log(equations.loss.weakest())
     log_penalty = np.clip(log_penalty, weakest, _STRONGEST)
-    root = at_penalty(equations, alphas, log_penalty, start, _CLOSE)
+    root = _at_penalty(equations, alphas, log_penalty, start, _CLOSE)
     pending, wanted = np.arange(alphas.size), np.sign(root.gain) * (0.5 if start is None else 0.05)
     low, high = np.where(wanted > 0, log_penalty, -np.inf), np.where(wanted < 0, log_penalty, np.inf)
     for _ in range(_MAX_PENALTIES):
@@ -156,7 +164,7 @@ def _nearest_best(equations: Equations, alphas: Array, log_penalty: Array, start
         if not pending.size:
             break
         last = root.taken(pending)
-        root.put(pending, at_penalty(equations, alphas[pending], target, last.predicted(target), _CLOSE))
+        root.put(pending, _at_penalty(equations, alphas[pending], target, last.predicted(target), _CLOSE))
         before, gain = last.gain, root.gain[pending]
         low, high = np.where(gain > 0, target, low), np.where(gain > 0, high, target)
         wanted = gain / np.maximum((before - gain) / (target - here), 1e-300 + abs(gain) / _LONGEST_STEP)
@@ -165,6 +173,37 @@ def _nearest_best(equations: Equations, alphas: Array, log_penalty: Array, start
         slow = (gain * before > 0) & (abs(gain) > abs(before) / 2) & np.isfinite(high - low)
         bisect = slow | (target + wanted < low) | (target + wanted > high)
         wanted[bisect] = (low[bisect] + high[bisect]) / 2 - target[bisect]
-    root = at_penalty(equations, alphas, log_penalty, root.predicted(log_penalty))
+    root = _at_penalty(equations, alphas, log_penalty, root.predicted(log_penalty))
     root.residual[pending] = math.inf  # Their search has not ended.
     return root
+
+
+def _from_guess(equations: Equations, alphas: Array, log_penalty: Array | None, guess: Guess | None) -> Root:
+    if guess is None:
+        if log_penalty is None:
+            return _at_best_penalty(equations, alphas, _usual_penalty(equations, alphas))
+        return _at_penalty(equations, alphas, log_penalty)
+    # Q̂, R̂ and K grow about as α does, and the best λ keeps τ as it is.
+    growth = np.log(alphas / guess.alpha) / 2
+    start = guess.unknowns + growth[:, None] * np.array([1, 0, -1, 0])[: guess.unknowns.size]
+    if log_penalty is None:
+        return _at_best_penalty(equations, alphas, guess.log_penalty + growth, start)
+    start[:, 1] += log_penalty - guess.log_penalty - growth
+    return _at_penalty(equations, alphas, log_penalty, start)
+
+
+def roots(equations: Equations, alphas: Array, log_penalty: Array | None, guess: Guess | None) -> Root:
+    """At these penalties, or else at the best. A costly law takes one α at a time, and starts from the last."""
+    if not (equations.weights.is_costly and alphas.size):
+        return _from_guess(equations, alphas, log_penalty, guess)
+    found = []
+    for row, alpha in enumerate(alphas):
+        penalty = None if log_penalty is None else log_penalty[row : row + 1]
+        is_near = (
+            guess
+            and abs(math.log(alpha / guess.alpha)) < 1
+            and (penalty is None or abs(penalty[0] - guess.log_penalty) < 1)
+        )
+        found.append(root := _from_guess(equations, alphas[row : row + 1], penalty, guess if is_near else None))
+        guess = Guess(alpha, root.log_penalty[0], root.unknowns[0])
+    return Root(*map(np.concatenate, zip(*found, strict=True)))

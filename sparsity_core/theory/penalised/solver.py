@@ -14,10 +14,11 @@ from sparsity_core.numerics.arrays import Array
 from sparsity_core.theory.base import Solver
 
 from .equations import Equations
+from .groups import Grouped
 from .independent import Independent
 from .logistic import LogisticLoss
 from .parts import Loss
-from .search import EXACT, Root, at_best_penalty, at_penalty, usual_penalty
+from .search import EXACT, Guess, Root, roots
 from .squared import SquaredLoss
 
 
@@ -37,14 +38,23 @@ class Penalised(Solver):
 
     def at(self, alphas: Array, penalties: Array | None, near: Solution | None = None) -> Saddles:
         """The saddle points with a penalty for each α, or else with the best ones."""
-        if self.options.is_correlated:
-            raise ValueError("correlated inputs are not solved yet")
-        equations = Equations(self.teacher, self.loss, Independent(self.teacher), self.options.l1_ratio)
-        if penalties is not None:
-            return self._described(equations, alphas, penalties, at_penalty(equations, alphas, np.log(penalties)))
-        root, weakest = at_best_penalty(equations, alphas, usual_penalty(equations, alphas)), self.loss.weakest()
-        penalties = np.where(root.log_penalty <= math.log(weakest), weakest, np.exp(root.log_penalty))
-        return self._described(equations, alphas, np.minimum(penalties, PENALTY.high), root)
+        options, teacher = self.options, self.teacher
+        grouped = Grouped(teacher, options.correlation, options.group) if options.is_correlated else None
+        equations = Equations(teacher, self.loss, grouped or Independent(teacher), options.l1_ratio)
+        root = roots(equations, alphas, None if penalties is None else np.log(penalties), self._guess(near))
+        if penalties is None:
+            weakest = self.loss.weakest()
+            penalties = np.minimum(np.exp(root.log_penalty), PENALTY.high)
+            penalties[root.log_penalty <= math.log(weakest)] = weakest
+        return self._described(equations, alphas, penalties, root)
+
+    def _guess(self, near: Solution | None) -> Guess | None:
+        if near is None or not self.loss.fidelity * near.overlap:
+            return None
+        order, field_noise = near.order_parameters, math.sqrt(near.order_parameters["Q_hat"])
+        unknowns = np.log([order["R_hat"] / self.loss.fidelity, near.penalty, field_noise**2 / order["K"]])
+        own = np.full_like(self.loss.empty[1], near.intercept / math.hypot(1, order["omega"]))
+        return Guess(near.alpha, math.log(near.penalty), np.append(unknowns - math.log(field_noise), own))
 
     def _described(self, equations: Equations, alphas: Array, penalties: Array, root: Root) -> Saddles:
         t, student = self.teacher.sparsity, equations.student(root.unknowns, EXACT.order)

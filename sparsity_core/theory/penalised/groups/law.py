@@ -1,0 +1,95 @@
+"""The averages over a group that the saddle-point equations need."""
+
+import math
+from dataclasses import dataclass, field
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from sparsity_core.model.parts import parts
+from sparsity_core.model.saddles import FEWEST
+from sparsity_core.model.teacher import Teacher
+from sparsity_core.numerics.arrays import Array
+from sparsity_core.theory.penalised.independent import FAINTEST
+from sparsity_core.theory.penalised.parts import Shrinking, Student
+
+from .couplings import GroupedCouplings
+from .grid import FULL_DEPTH, Grid, grid_for
+from .integrals import Group
+from .member import Member, Mixture
+
+_NEARBY = 0.03
+_SLOPE_DEPTH = 12.0
+"""Enough for the derivatives, which only steer."""
+
+
+class _Rule(NamedTuple):
+    """All that is held fixed while Newton's method converges, so that the equations are smooth."""
+
+    depth: float
+    place: Array
+    mixture: Mixture
+    grid: Grid
+    kept: bool
+    """Whether most of the signal comes through, so that averages cancel less about sJ⁰ than about 0."""
+
+
+@dataclass(frozen=True, eq=False)
+class Grouped:
+    """Serves one search, whose rules it remembers."""
+
+    teacher: Teacher
+    correlation: float
+    size: int
+    _rules: list[_Rule] = field(default_factory=list)
+    fewest: ClassVar[float] = 1e-12
+    """The Fourier integrals are good to an absolute 1e-15 or so."""
+    is_costly: ClassVar[bool] = True
+
+    def _rule(self, depth: float, signal: float, threshold: float, ridge: float) -> _Rule:
+        place = np.log([1 + signal, 1 + threshold, 1 - self.correlation + ridge])
+        for rule in self._rules:
+            if rule.depth == depth and abs(rule.place - place).max() < _NEARBY:
+                return rule
+        shape, own = self.teacher.shape, 1 - self.correlation
+        weights, scales = parts(shape, self.teacher.sparsity, own * signal, threshold, math.sqrt(own))
+        mixture = Mixture.of(weights[0], scales[0], shape.is_discrete)
+        grid = grid_for(Member(mixture, self.correlation, signal, threshold, ridge), self.size, depth)
+        self._rules.append(_Rule(depth, place, mixture, grid, bool(signal > 2 * threshold and ridge < 1)))
+        return self._rules[-1]
+
+    def _averages(self, rule: _Rule, signal: float, threshold: float, ridge: float) -> list[float]:
+        """The fields of `Student` after its signal."""
+        t, rho, member = (
+            self.teacher.sparsity,
+            self.correlation,
+            Member(rule.mixture, self.correlation, signal, threshold, ridge),
+        )
+        aligned, square, n_eff, unweighted, cost = Group(member, self.size, rule.grid).averages(rule.kept)
+        if n_eff < self.fewest / 100:  # As for independent inputs: finite, but too short to matter.
+            return [FEWEST**2, 1, FEWEST**0.75, FEWEST**1.5, FEWEST**1.5, 0]
+        excess, D = aligned / (signal * t), member.stiffness
+        across = math.sqrt(max(square - aligned * aligned / t, FEWEST))
+        freedom = ((1 - rho) * n_eff + rho * ridge / D * unweighted) / D
+        return [max(rule.kept + excess, FEWEST**2), (1 - rule.kept) - excess, across, freedom, n_eff, cost]
+
+    def _nearby(self, settings: Array, depth: float) -> Array:
+        """The averages at each row of settings, all of which are close to the first."""
+        steering = min(depth, _SLOPE_DEPTH) if len(settings) > 1 else depth
+        table = np.array([self._averages(self._rule(steering, *settings[0]), *row) for row in settings])
+        if steering == depth:
+            return table
+        exact = self._averages(self._rule(depth, *settings[0]), *settings[0])
+        return np.asarray(exact * np.divide(table, table[0], out=np.ones_like(table), where=table[0] != 0))
+
+    def student(self, shrinking: Shrinking, order: int) -> Student:
+        settings = np.stack([np.maximum(shrinking.signal, FAINTEST), *shrinking[1:]], axis=-1)
+        table = np.full((*shrinking.signal.shape, 6), math.nan)
+        for index in np.flatnonzero(np.isfinite(settings).all(axis=(0, 2))):
+            table[:, index] = self._nearby(settings[:, index], {4: 6.0, 8: _SLOPE_DEPTH}.get(order, FULL_DEPTH))
+        return Student(shrinking.signal, *np.moveaxis(table, -1, 0))
+
+    def couplings(self, signal: float, threshold: float, ridge: float, length: float) -> GroupedCouplings:
+        rule = self._rule(FULL_DEPTH, max(signal, FAINTEST), threshold, ridge)
+        group = Group(Member(rule.mixture, self.correlation, signal, threshold, ridge), self.size, rule.grid)
+        return GroupedCouplings(self.teacher, group, length, self.fewest)
