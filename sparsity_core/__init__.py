@@ -4,7 +4,7 @@ What the docs name is public. The `__all__` of each subpackage also declares wha
 """
 
 from . import experiments, geometry, lasso
-from .analysis.plans import Plan, plan
+from .analysis.plans import Plan, pilot_groups, plan
 from .errors import CapacityError, ConvergenceError, UnreachableError, UnsolvedError
 from .model.results import Curve, Solution, Transition
 from .theory.bayes import FixedPoint, bayes_optimal, message_passing
@@ -30,6 +30,7 @@ __all__ = [
     "lasso",
     "learning_curve",
     "message_passing",
+    "pilot_groups",
     "plan",
     "solve",
     "transition",

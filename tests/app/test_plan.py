@@ -8,6 +8,7 @@ import pytest
 
 import sparsity_core as sc
 import sparsity_lab as lab
+from sparsity_lab.tabs.plan.tab import Plan
 from tests.app.visitor import Visit
 
 SMALL = "tab=plan&plan_inputs=2000&plan_relevant=40"
@@ -23,12 +24,19 @@ def program(visit):
 def test_it_opens_on_fifty_in_twenty_thousand():
     visit = Visit("tab=plan")
     assert visit.words("sentence") == (
-        "With 200 samples, expect 109 picks, 4 of them real; to find 80% of the relevant inputs, in a list that is "
-        "90% real, you need 1,375 samples if the effects are equal, or 8,312 if Gaussian."
+        "1,375 samples (688 cases and 687 controls) find 80% of the 50 relevant inputs in a list that is 90% real, "
+        "in 58% of studies. With your 200, expect 44 picks, 2 of them real."
     )
     assert "C = 0.0296, and keep the 44 largest" in visit.words("advice")
+    assert visit.words("caution").startswith("This is a best case")
+    assert visit.words("score").startswith("0.95")
     assert not re.search("[Α-ω]", "".join(visit.texts.values()))
-    precision, picks, growth = (frame.layers for frame in visit.frames().values())
+    chance, drivers, growth, precision, picks = (frame.layers for frame in visit.frames().values())
+    assert np.interp([1375, 1439], *chance["chance"].values()) == pytest.approx([58.3, 80], abs=1)
+    assert [drivers[name]["x"].item() for name in ("flips_better", "effects_worse")] == [963, 8312]
+    assert drivers["cases_worse"]["x"] == sc.plan(inputs=20000, relevant=50, flips=0.05, cases=0.25).samples
+    assert "signal_better" not in drivers
+    assert np.interp(20000, *growth["law"].values()) == pytest.approx(1375, rel=0.01)
     for effects, samples in (("equal", 1375), ("gaussian", 8312)):
         assert np.interp(samples, *precision[effects].values()) == pytest.approx(90, abs=0.1)
     at_best = [np.interp(picks["best"]["x"][0], *picks[kind].values()) for kind in ("true", "false")]
@@ -46,6 +54,11 @@ def test_it_opens_on_fifty_in_twenty_thousand():
     ("name", "text", "value"),
     [
         ("plan_inputs", "30,000", 30000),
+        ("plan_inputs", "10k", 10000),
+        ("plan_inputs", "1M", 10**6),
+        ("plan_samples", "1,5 K", 1500),
+        ("plan_power", "80%", 80),
+        ("plan_power", "Typical", None),
         ("plan_flips", "7%", 7),
         ("plan_flips", " 7 ", 7),
         ("plan_flips", "0,5 %", 0.5),
@@ -96,7 +109,7 @@ def test_impossible_counts_are_named_as_the_controls_name_them():
 
 def test_a_target_out_of_reach_says_so(capsys):
     visit = Visit(f"{SMALL}&plan_effects=gaussian&plan_recall=99.9")
-    assert "more than 200,000 samples if the effects are Gaussian" in visit.words("sentence")
+    assert "out of reach: even 200,000 samples, 100 for each input, do it in" in visit.words("sentence")
     assert visit.words("needed") == "out of reach"
     program(visit)
     assert "out of reach" in capsys.readouterr().out
@@ -115,3 +128,22 @@ def test_scikit_learn_fits_by_the_copied_program_meet_the_plan():
             recalls.append(real.sum() / plan.relevant)
     assert plan.samples == 792
     assert (np.mean(precisions), np.mean(recalls)) == pytest.approx((0.9, 0.8), abs=0.03)
+
+
+def test_every_line_has_a_legend_entry():
+    assert all(layer.label for plot in Plan.plots for layer in plot.layers if layer.kind == "line")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("query", "recorded", "idle"),
+    [
+        ("", "plan_flips plan_borderline", "plan_outcome plan_auc plan_r2 plan_cases plan_group plan_power"),
+        ("plan_auc=0.9&plan_borderline=5&plan_power=70", "plan_auc plan_power", "plan_borderline plan_r2"),
+        ("plan_outcome=continuous&plan_cases=20", "plan_outcome plan_r2", "plan_flips plan_cases plan_auc"),
+    ],
+)
+def test_a_download_records_the_settings_that_act_and_no_others(query, recorded, idle):
+    header = Visit(f"{SMALL}&{query}").download("plan-chance", "csv").decode().partition("\n")[0].split(",")
+    assert set(recorded.split()) <= set(header)
+    assert not set(idle.split()) & set(header)

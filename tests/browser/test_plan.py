@@ -4,7 +4,8 @@ import sparsity_core as sc
 def test_typed_counts_and_percentages_move_the_answer_and_the_sliders(visit):
     visitor = visit("tab=plan")
     assert visitor.text("needed") == "1,375"
-    visitor.type("plan_inputs", "5,000")
+    visitor.type("plan_inputs", "5k")
+    visitor.find(".fold summary").first.click()
     visitor.type("plan_flips", "0.4%")
     samples = sc.plan(inputs=5000, relevant=50, flips=0.004).samples
     assert visitor.text("needed") == f"{samples:,}"

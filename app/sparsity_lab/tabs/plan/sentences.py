@@ -1,81 +1,85 @@
-"""The Plan tab's answer in words, and as a program."""
-
-import numpy as np
+"""The Plan tab's answer in words, as a paragraph to quote, and as a program."""
 
 from sparsity_core.analysis import plans
 from sparsity_lab.tabs.shared.snippets import HEADER, call, printed
-from sparsity_lab.wording import NO_VALUE, figures, given
+from sparsity_lab.tabs.shared.tab import Flag
+from sparsity_lab.wording import NO_VALUE, given
 
-from .settings import Design
+from . import phrases
+from .design import Design, start_of
+from .phrases import odds
 
-FEW_RELEVANT = 20
-_EFFECTS_ARE = {"equal": "equal", "gaussian": "Gaussian", "laplace": "Laplace"}
-
+_EXAMPLE = "**An example, not measured data.** Put in your own field's values."
 _FIT = """
-# For an X of plan.samples rows, with each column scaled to mean 0 and variance 1.
-model = LogisticRegression(C=plan.C, solver="liblinear", fit_intercept=False)
-# scikit-learn 1.8 renamed the option that asks for an L1 penalty.
-model.set_params(**{"penalty": "l1"} if model.get_params().get("penalty") == "l2" else {"l1_ratio": 1})
+# The scikit-learn model that the plan assumes, for plan.samples rows of standardised data.
+model = plan.estimator()
 
 
 def pick(X, y):
-    \"\"\"The columns of X with the largest weights.\"\"\"
-    sizes = abs(model.fit(X, y).coef_[0])
-    return (-sizes).argsort()[: min(round(plan.picks), (sizes > 0).sum())]
+    \"\"\"The columns of X to report. It standardises, and fits at the best penalty for as many rows as X has.\"\"\"
+    return plan.pick(X, y)
 """
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def folded(design: Design) -> dict[str, str]:
+    """What each closed group of settings holds, so that none of them acts unseen."""
+    labels = [f"{given(design.plan_cases)}% cases", f"{given(design.plan_flips)}% flipped"]
+    if design.plan_borderline and not design.plan_auc:
+        labels.append(f"{given(design.plan_borderline)}% borderline")
+    groups = f"correlation {given(design.plan_correlation)} in groups of {design.plan_group:,}"
+    effects = f"{phrases.effects_are(design.plan_effects)} effects"
+    return {
+        "labels": ", ".join(labels),
+        "inputs": f"{groups if design.plan_correlation else 'independent'}, {effects}",
+        "targets": f"{given(design.plan_precision)}% precision, {given(design.plan_recall)}% recall",
+    }
 
 
-def found(picks: plans.Picks) -> str:
-    total, true = round(picks.total.item()), round(picks.true.item())
-    if total <= 1:
-        return f"1 pick, probably {'real' if true else 'false'}" if total else "no picks"
-    return f"{total:,} picks, {'all' if true == total else f'{true:,}' if true else 'none'} of them real"
-
-
-def _needs(design: Design) -> str:
-    """The chosen effects first."""
-    phrases: list[str] = []
-    for effects in dict.fromkeys((design.plan_effects, *design.compared)):
-        study = design.study(effects)
-        plan = plans.plan_of(study)
-        count, more = (plan.samples, "") if plan else (study.most_samples, "more than ")
-        phrases.append(
-            f"{more}{count:,} if {_EFFECTS_ARE[effects]}"
-            if phrases
-            else f"**{more}{counted(count, 'sample')}** if the effects are {_EFFECTS_ARE[effects]}"
+def _need(study: plans.Study, plan: plans.Plan | None) -> str:
+    if plan:
+        return (
+            f"**{plan.samples:,} samples**{phrases.recruits(plan)} find {phrases.goal(study)}, "
+            f"in {odds(plan.chance)} of studies."
         )
-    return f"{', '.join(phrases[:-1])}, or {phrases[-1]}"
+    most = plans.fit_at(study, study.most_samples)
+    return (
+        f"Finding {phrases.goal(study)} is **out of reach**: even {study.most_samples:,} samples, "
+        f"{plans.MOST_SAMPLES_PER_INPUT} for each input, do it in {odds(most.chance)} of studies."
+    )
 
 
-def _advice(study: plans.Study, samples: int, fits: plans.Fits) -> str:
-    plan = plans.plan_of(study)
+def _advice(plan: plans.Plan | None, at_hand: plans.Plan) -> str:
     if not plan:
-        most = plans.MOST_SAMPLES_PER_INPUT
-        return f"That is out of reach: plans stop at {most} samples for each input. Ask for less precision or recall."
-    if samples >= plan.samples:
-        start, C, keep = "You have enough. Fit", fits.C.item(), study.shortlist(fits).total.item()
-    else:
-        start, C, keep = f"With {plan.samples:,} samples, fit", plan.C, plan.picks
-    largest = f"{round(keep):,} largest weights" if round(keep) > 1 else "largest weight"
-    return f"{start} an L1-penalised logistic regression with C = {figures(C)}, and keep the {largest}."
+        return "Ask for less precision, recall or power."
+    start, used = (
+        ("You have enough:", at_hand) if at_hand.samples >= plan.samples else (f"With {plan.samples:,},", plan)
+    )
+    return f"{start} {phrases.advice(used)}."
 
 
 def answer(design: Design, plan_samples: int) -> dict[str, str]:
+    blank = dict.fromkeys(("needed", "chance", "score"), NO_VALUE) | dict.fromkeys(("advice", "caution", "methods"), "")
     if objection := design.objection(plan_samples):
-        return {"sentence": objection, "advice": "", "needed": NO_VALUE}
+        return blank | {"sentence": objection, "planned": Flag("")}
     study = design.study()
-    plan, fits = plans.plan_of(study), study.fits(np.array([plan_samples]))
-    caveat = " With so few relevant inputs, take this as a rough guide." if study.relevant < FEW_RELEVANT else ""
-    return {
-        "sentence": f"With {plan_samples:,} samples, expect **{found(study.picks(fits))}**; to find "
-        f"{given(design.plan_recall)}% of the relevant inputs, in a list that is {given(design.plan_precision)}% real, "
-        f"you need {_needs(design)}.",
-        "advice": _advice(study, plan_samples, fits) + caveat,
-        "needed": f"{plan.samples:,}" if plan else "out of reach",
+    plan, fit = plans.plan_of(study), plans.fit_at(study, plan_samples)
+    at_hand = plans.plan_with(fit)
+    best, fitted = (plan or at_hand).recorded_aucs or (design.plan_r2, (plan or at_hand).fitted_r2)
+    texts = blank | {
+        "sentence": f"{_need(study, plan)} With your {plan_samples:,}, expect **{phrases.found(fit.kept)}**.",
+        "advice": _advice(plan, at_hand),
+        "caution": _EXAMPLE if start_of(design) else phrases.caution(at_hand, emphasis="**"),
+        "needed": "out of reach",
+        "score": f"{best:.2f}",
+        "planned": Flag("yes" if plan else ""),
+        "plan_auc": Flag(f"{at_hand.auc or 1:.3g}"),
+    }
+    if not plan:
+        return texts
+    return texts | {
+        "needed": f"{plan.samples:,}",
+        "chance": odds(plan.chance),
+        "score": f"{best:.2f} · {fitted:.2f}",
     }
 
 
@@ -85,5 +89,5 @@ def snippet(design: Design) -> str:
     planning = call("sc.plan", **design.keywords())
     if not plans.plan_of(design.study()):
         return f"{HEADER}try:\n    {planning}\nexcept sc.UnreachableError as error:\n    print(error)\n"
-    imports = f"from sklearn.linear_model import LogisticRegression\n\n{HEADER}"
-    return f"{imports}plan = {planning}\n{printed(samples='plan.samples', C='plan.C', picks='plan.picks')}{_FIT}"
+    names = ("samples", "chance", "C" if design.is_binary else "lasso_alpha", "keep")
+    return f"{HEADER}plan = {planning}\n{printed(**{name: f'plan.{name}' for name in names})}{_FIT}"

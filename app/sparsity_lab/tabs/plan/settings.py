@@ -1,11 +1,7 @@
 """The settings of the Plan tab: counts and percentages."""
 
-from dataclasses import dataclass
-
-from sparsity_core.analysis import plans
 from sparsity_core.model import shown
-from sparsity_lab.settings.functions import SettingGroup
-from sparsity_lab.settings.kinds import Choice, Count, Dial, decades, settings_of, stops
+from sparsity_lab.settings.kinds import Choice, Count, Dial, decades, stops
 from sparsity_lab.settings.model import ModelSettings
 from sparsity_lab.settings.numbers import read_number, write_number
 from sparsity_lab.wording import given
@@ -28,8 +24,10 @@ class Percentage(Dial):
 
     __slots__ = ()
 
-    def _read(self, name: str, text: str) -> float:
+    def _read(self, name: str, text: str) -> float | None:
         plain = text.strip()
+        if self.automatic and plain.lower() == self.automatic:
+            return None
         number = read_number(name, plain.removesuffix("%"))
         if 0 < number < 1 and not plain.endswith("%"):
             raise ValueError(f"{name} is ambiguous as {shown(text)}: write {given(100 * number)}% or {given(number)}%")
@@ -38,23 +36,26 @@ class Percentage(Dial):
         return _Percent(number + 0.0)
 
     def write(self, value: float | None) -> str:
-        assert value is not None
-        return write_number(value) + ("%" if 0 < value < 1 else "")
+        return super().write(value) + ("%" if value and value < 1 else "")
 
 
 class PlanSettings(ModelSettings):
     plan_inputs = Count(
-        20_000, "Inputs", "", decades(1, 6), "How many things you measure on each sample, such as genes."
+        20_000,
+        "Inputs",
+        "",
+        decades(1, 6),
+        "How many things you measure on each sample, such as genes. Type 20,000 or 20k.",
     )
     plan_relevant = Count(
         50,
         "Relevant inputs",
         "",
         (*range(1, 10), *decades(1, 5)),
-        "Your guess at how many of the inputs affect the label.",
+        "Your guess at how many of the inputs affect the outcome.",
     )
     plan_samples = Count(
-        200, "Samples at hand", "", decades(1, 6), "How many labelled samples you have, in both classes together."
+        200, "Samples at hand", "", decades(1, 6), "How many samples you have, cases and controls together."
     )
     plan_flips = Percentage(
         5,
@@ -69,7 +70,7 @@ class PlanSettings(ModelSettings):
         "(%)",
         _WRONG_LABELS,
         "The share of all labels that are wrong because the sample lies near the border between the classes. "
-        "These do far less harm than flipped ones.",
+        "These do far less harm than flipped ones. It is another way to give the AUC.",
     )
     plan_effects = Choice(
         "equal",
@@ -82,50 +83,46 @@ class PlanSettings(ModelSettings):
     plan_recall = Percentage(
         80, "Recall wanted", "(%)", _TARGETS, "The share of the relevant inputs that should be among your picks."
     )
-
-
-def _exceeds(name: str, count: int, times: str, inputs: int) -> str:
-    labels = {key: f"“{setting.label}”" for key, setting in settings_of(PlanSettings).items()}
-    return (
-        f"{labels[name]} ({count:,}) cannot be more than {times}{labels['plan_inputs']} ({inputs:,}). "
-        "Lower the first, or raise the second."
+    plan_outcome = Choice(
+        "binary",
+        "Outcome",
+        {"binary": "Case or control", "continuous": "A number"},
+        "What the inputs should explain: a yes-or-no label, or a measurement such as blood pressure.",
     )
-
-
-@dataclass(frozen=True)
-class Design(SettingGroup):
-    """All but the samples at hand."""
-
-    plan_inputs: int
-    plan_relevant: int
-    plan_flips: float
-    plan_borderline: float
-    plan_effects: str
-    plan_precision: float
-    plan_recall: float
-
-    def objection(self, samples: int = 0) -> str:
-        """Why these counts cannot be planned for, if they cannot."""
-        if self.plan_relevant > self.plan_inputs:
-            return _exceeds("plan_relevant", self.plan_relevant, "", self.plan_inputs)
-        if samples > plans.MOST_SAMPLES_PER_INPUT * self.plan_inputs:
-            return _exceeds("plan_samples", samples, f"{plans.MOST_SAMPLES_PER_INPUT} times ", self.plan_inputs)
-        return ""
-
-    @property
-    def compared(self) -> tuple[str, ...]:
-        """The effects that span the usual range, and the chosen ones."""
-        return tuple(dict.fromkeys(("equal", "gaussian", self.plan_effects)))
-
-    def keywords(self, effects: str = "") -> dict[str, object]:
-        """Those of `sparsity_core.plan`, for the chosen effects or for others."""
-        shares = {name: getattr(self, f"plan_{name}") for name in ("precision", "recall", "flips", "borderline")}
-        return {
-            "inputs": self.plan_inputs,
-            "relevant": self.plan_relevant,
-            **{name: float(f"{share / 100:.15g}") for name, share in shares.items()},
-            "teacher": EFFECTS[effects or self.plan_effects],
-        }
-
-    def study(self, effects: str = "") -> plans.Study:
-        return plans.Study.checked(**self.keywords(effects))
+    plan_auc = Dial(
+        None,
+        "AUC if all were known",
+        "",
+        stops(0.55, (1, 0.01)),
+        "How well the relevant inputs, with their true weights, would tell cases from controls, before any labels are "
+        "flipped. 1 is perfectly, and 0.5 no better than a coin. Published models of your outcome give a lower bound.",
+        automatic="implied",
+    )
+    plan_r2 = Dial(
+        0.5,
+        "R² if all were known",
+        "",
+        stops(0.02, (1, 0.01)),
+        "The share of the outcome's variance that the relevant inputs, with their true weights, would explain.",
+        share=True,
+    )
+    plan_cases = Percentage(50, "Cases", "(%)", stops(1, (99, 1)), "The share of the samples that are cases.")
+    plan_correlation = Dial(
+        0,
+        "Correlation",
+        "",
+        stops(0, (0.95, 0.05)),
+        "Between any two inputs of one group, such as the genes of a pathway. At 0 the inputs are independent.",
+    )
+    plan_group = Count(
+        20, "Inputs in a group", "", (*range(2, 10), *decades(1, 3)), "How many inputs rise and fall together."
+    )
+    plan_power = Percentage(
+        None,
+        "Power",
+        "(%)",
+        stops(50, (99, 1)),
+        "The chance wanted that your study meets both targets. Grant applications usually ask for 80%. "
+        "“Typical” plans for the average study, which misses them about four times in ten.",
+        automatic="typical",
+    )
