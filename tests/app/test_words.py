@@ -103,7 +103,7 @@ def test_explore_in_random_states():
         ("tab=theory&norm=0.3", "parameters", "p = 0.3, h = β = ∞", "λ"),
         ("tab=theory&topic=fold&noise=0.3&alpha=4", "sentence", "smoothly up to the capacity", "three"),
         ("tab=theory&topic=fold&sparsity=0.002&teacher=1,8", "sentence", "largest of its 2 jumps", "no fold"),
-        ("tab=theory&topic=fold&rsb=1", "standing", "does not follow the switch", "corrected"),
+        ("tab=theory&topic=fold&rsb=1", "ignored", "corrected theory does not act here", "β"),
     ],
 )
 def test_particular_states(query, name, said, unsaid):

@@ -5,7 +5,7 @@ from sparsity_core.geometry import LESSON_MATRIX
 from sparsity_lab.settings.methods import TOLERANT, power_of
 from sparsity_lab.settings.students import Students, solved
 from sparsity_lab.tabs.shared import snippets
-from sparsity_lab.tabs.shared.sentences import IGNORED
+from sparsity_lab.tabs.shared.sentences import COLD
 from sparsity_lab.tabs.shared.tab import Tab, Texts, View
 from sparsity_lab.wording import NEXT_TO_NONE
 
@@ -37,5 +37,5 @@ def snippet(alpha: float, students: Students, threshold: float, w1: float, w2: f
 
 class Explore(Tab):
     name = "explore"
-    views = {"": View((DENSITY, SELECTION, ERROR, GEOMETRY), (Texts(texts), IGNORED), snippet)}
+    views = {"": View((DENSITY, SELECTION, ERROR, GEOMETRY), (Texts(texts), COLD), snippet)}
     context = {"rows": ROWS, "columns": COLUMNS, "tolerant": TOLERANT}

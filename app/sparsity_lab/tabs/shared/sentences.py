@@ -51,14 +51,21 @@ def shared_texts(students: Students, solution: Solution | None) -> dict[str, str
     }
 
 
-def _ignored(field: float, beta: float) -> dict[str, str]:
+def _cold(field: float, beta: float) -> dict[str, str]:
     named = [f"{symbol} = {given(value)}" for symbol, value in (("h", field), ("β", beta)) if value < math.inf]
     words = f"This view is at h = β = ∞. Only Theory's learning curves use your {' and '.join(named)}."
     return {"ignored": words if named else ""}
 
 
-IGNORED = Texts(_ignored, lead="ignored")
+def _cold_and_uncorrected(field: float, beta: float, rsb: int) -> dict[str, str]:
+    uncorrected = " Your choice of the corrected theory does not act here." if rsb else ""
+    return {"ignored": (_cold(field, beta)["ignored"] + uncorrected).strip()}
+
+
+COLD = Texts(_cold, lead="ignored")
 """For a view of the perceptron that has no field and no temperature."""
+COLD_AND_UNCORRECTED = Texts(_cold_and_uncorrected, lead="ignored")
+"""For one that also has only the paper's theory."""
 
 
 def options_in_force(students: Students) -> list[str]:

@@ -99,16 +99,15 @@ def coupling(p: float) -> dict[str, str]:
     return {"sentence": f"With p = {given(p)}, {zero}, and then {then}.", "standing": "", "switchable": Flag("")}
 
 
-def _symmetric_only(students: Subject | Ring, rsb: int, exact: bool = False) -> dict[str, str]:
-    approximate = "The paper's theory: this view does not follow the switch" if rsb else sentences.SYMMETRIC
+def _symmetric_only(students: Subject | Ring, exact: bool = False) -> dict[str, str]:
     return {
-        "standing": sentences.EXACT if exact else approximate,
+        "standing": sentences.EXACT if exact else sentences.SYMMETRIC,
         "switchable": Flag(""),
         "wrong_labels": sentences.wrong_labels(students.sparsity, students.noise),
     }
 
 
-def fold(alpha: float, subject: Subject, rsb: int) -> dict[str, str]:
+def fold(alpha: float, subject: Subject) -> dict[str, str]:
     students, found = subject.students, subject.fold
     name, limit = students.name, students.chosen.greatest_alpha
     sentence = ""
@@ -133,17 +132,17 @@ def fold(alpha: float, subject: Subject, rsb: int) -> dict[str, str]:
             sentence += f" This is the largest of its {jumps} jumps."
     return {
         "sentence": sentence,
-        **_symmetric_only(subject, rsb, exact=students.method.convex),
+        **_symmetric_only(subject, exact=students.method.convex),
         "fold_stops": Flag(stops_across(found) if found else ""),
     }
 
 
-def maps(ring: Ring, rsb: int) -> dict[str, str]:
+def maps(ring: Ring) -> dict[str, str]:
     errors = sorted((solution.generalization_error, norm) for norm, solution in ring.solutions.items())
     if not errors:
-        return {"sentence": sentences.no_solution(ring.model("L0"), ring.alpha), **_symmetric_only(ring, rsb)}
+        return {"sentence": sentences.no_solution(ring.model("L0"), ring.alpha), **_symmetric_only(ring)}
     (least, winner), (most, loser) = errors
     verdict = f"**{winner} wins:** ε is {figures(least)}, and {percent(most / least - 1)} higher for {loser}"
     if most < 1.01 * least:
         verdict = f"L0 and L1 **tie within 1%**, with ε = {figures(least)}"
-    return {"sentence": f"At your settings, {verdict}. Click a map to move there.", **_symmetric_only(ring, rsb)}
+    return {"sentence": f"At your settings, {verdict}. Click a map to move there.", **_symmetric_only(ring)}

@@ -3,7 +3,7 @@
 import math
 
 from sparsity_lab.settings.methods import METHODS
-from sparsity_lab.tabs.shared.sentences import IGNORED
+from sparsity_lab.tabs.shared.sentences import COLD_AND_UNCORRECTED
 from sparsity_lab.tabs.shared.tab import Tab, Texts, View
 
 from . import coupling, curves, fold, maps, sentences, snippets
@@ -16,9 +16,11 @@ class Theory(Tab):
         "curves": View(
             (curves.KEPT, curves.ERRORS, curves.ORDER_PARAMETERS), (Texts(sentences.curves),), snippets.curves
         ),
-        "coupling": View((coupling.ENERGY, coupling.RULE), (Texts(sentences.coupling), IGNORED), snippets.coupling),
-        "fold": View((fold.BRANCHES, fold.COSTS), (Texts(sentences.fold), IGNORED), snippets.fold),
-        "maps": View((maps.SPARSITY_MAP, maps.NOISE_MAP), (Texts(sentences.maps), IGNORED), snippets.maps),
+        "coupling": View(
+            (coupling.ENERGY, coupling.RULE), (Texts(sentences.coupling), COLD_AND_UNCORRECTED), snippets.coupling
+        ),
+        "fold": View((fold.BRANCHES, fold.COSTS), (Texts(sentences.fold), COLD_AND_UNCORRECTED), snippets.fold),
+        "maps": View((maps.SPARSITY_MAP, maps.NOISE_MAP), (Texts(sentences.maps), COLD_AND_UNCORRECTED), snippets.maps),
     }
 
     def flags(self) -> dict[str, str]:
