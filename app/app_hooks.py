@@ -1,8 +1,5 @@
-"""Run by `panel serve app` before it makes its server."""
+"""Bokeh's hooks, which `panel serve app` finds here by their names."""
 
-from sparsity_lab.server.application import on_server_loaded
-from sparsity_lab.server.internals import add_routes
+from sparsity_lab.server.application import on_server_loaded, process_request
 
-__all__ = ["on_server_loaded"]
-
-add_routes()
+__all__ = ["on_server_loaded", "process_request"]

@@ -6,7 +6,7 @@ HoloViews and Panel are imported on first use, so that the commands start quickl
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .notebook.viewer import TabViewer
+    from .notebook.viewer import Viewer
 
 __all__ = ["plot", "view"]
 
@@ -22,8 +22,24 @@ def plot(name: str, **settings: Any) -> Any:
     return overlay_of(name, settings)
 
 
-def view(name: str, **settings: Any) -> "TabViewer":
-    """The tab "explore", "plan" or "lasso" as a Panel `Viewer`. Its settings, as in `plot`, are its parameters."""
+def view(name: str | None = None, *, height: int = 720, **settings: Any) -> "Viewer":
+    """The app, or one of its tabs, for a notebook or one's own Panel app.
+
+    Args:
+        name: "explore", "plan", "theory", "experiment", "lasso" or "paper". Without it, the whole app.
+        height: In pixels. The width is that of whatever holds it.
+        settings: The keys of the app's links, with Python values, a link's text, or widgets to follow.
+
+    Returns:
+        A Panel `Viewer` whose parameters are the settings.
+
+    Example:
+        >>> import sparsity_lab as lab
+        >>> viewer = lab.view("explore", norm="L1", sparsity="10%")
+        >>> viewer.alpha = 1.2
+        >>> viewer.sparsity, viewer.alpha
+        (0.1, 1.2)
+    """
     from .notebook.viewer import viewer_of
 
-    return viewer_of(name, settings)
+    return viewer_of(name, settings, height)

@@ -12,6 +12,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
+import psutil
 from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -65,13 +66,24 @@ class Server:
         raise RuntimeError(f"the server did not start:\n{log}")
 
     def __exit__(self, *_):
-        self.process.terminate()
+        with contextlib.suppress(psutil.NoSuchProcess):
+            family = psutil.Process(self.process.pid).children(recursive=True)
+            self.process.terminate()
+            for child in family:  # With --num-procs they would outlive it.
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    child.terminate()
         self.process.wait()
         self._log.close()
 
     @property
     def log(self):
         return Path(self._log.name).read_text(encoding="utf-8", errors="replace")
+
+
+def own_command(*options):
+    port = free_port()
+    main = "import sys, sparsity_lab.cli as cli; sys.exit(cli.main())"
+    return Server([sys.executable, "-c", main, "serve", "--port", str(port), *options], port)
 
 
 @contextlib.contextmanager
@@ -170,3 +182,18 @@ class Visitor:
         """The address bar's settings, once it has caught up."""
         self.page.wait_for_function("decodeURIComponent(location.search) == decodeURIComponent('?' + sparsityLab.link)")
         return dict(parse_qsl(urlsplit(self.page.url).query))
+
+
+class Frame(Visitor):
+    """One `lab.view` within a host's page, with a Visitor's methods."""
+
+    def __init__(self, host, index=0):
+        self.element = host.page.locator("iframe[title='Sparsity Lab']").nth(index)
+        self.element.scroll_into_view_if_needed(timeout=90_000)
+        self.page = self.element.element_handle().content_frame()
+        self.page.mouse = host.page.mouse
+        self.settle()
+
+    def pixel(self, plot, x, y):
+        corner = self.element.bounding_box()
+        return np.add(super().pixel(plot, x, y), [corner["x"], corner["y"]])

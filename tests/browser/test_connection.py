@@ -1,15 +1,24 @@
 """The page on a bad network, and what it sends over a good one."""
 
-import json
+import re
 
 import pytest
 
 import sparsity_core as sc
-from tests.browser.harness import Visitor
+from tests.browser.harness import Server, Visitor, own_command
 from tests.proxy import Proxy
 
 FADED = "selector => getComputedStyle(document.querySelector(selector)).opacity < 0.5"
 READOUT, PLOT = "[data-text='explore/error']", "[data-plot=error] .stage"
+OF_THE_LINK = ("ebSocket", "ebsocket", "Bokeh session", "Bokeh server", "not connected", "net::ERR")
+"""What the browser and Bokeh log when a connection fails."""
+
+
+@pytest.fixture(scope="module")
+def server(browser):
+    """The command for rooms, which compresses."""
+    with own_command() as running:
+        yield running
 
 
 @pytest.fixture
@@ -23,7 +32,7 @@ def page(browser, server, proxy):
     visitor = Visitor(browser, proxy.url)
     yield visitor
     visitor.context.close()
-    assert [problem for problem in visitor.problems if "WebSocket connection" not in problem] == []
+    assert [problem for problem in visitor.problems if not any(word in problem for word in OF_THE_LINK)] == []
     assert "Traceback" not in server.log
 
 
@@ -58,26 +67,35 @@ def test_behind_a_proxy_that_drops_the_upgrade_the_page_says_so_and_recovers(pag
     assert_is_live(page, alpha=0.3)
 
 
-def test_a_websocket_that_opens_after_its_session_has_gone_gets_a_new_one(page, proxy):
-    page.open("norm=L1&sparsity=0.1")
-    proxy.upgrading.clear()
-    # As if the server had forgotten the page's key.
-    page.page.add_init_script("""{
-      const {send} = WebSocket.prototype
-      WebSocket.prototype.send = function (text) { send.call(this, text.replace('"key":"', '"key":"old')) }
-    }""")
-    page.page.reload()
-    enter(page, "alpha", "0.3")
+def test_a_websocket_that_opens_after_its_session_has_gone_gets_a_new_one(browser):
+    options = ["--unused-session-lifetime", "100", "--check-unused-sessions", "100"]
+    with Server(options=options) as server, Proxy(server.port) as proxy:
+        page = Visitor(browser, proxy.url)
+        proxy.upgrading.clear()
+        page.page.goto(f"{proxy.url}?norm=L1&sparsity=0.1")
+        enter(page, "alpha", "0.3")
+        page.find("#offline").wait_for()
+        proxy.upgrading.set()
+        assert_is_live(page, alpha=0.3, norm="L1", sparsity=0.1)
+        assert [problem for problem in page.problems if "request to" in problem] == []
+
+
+def test_after_a_restart_long_after_the_token_expired_the_page_comes_back_in_place(browser):
+    with Server(options=["--session-token-expiration", "20"]) as server:
+        page = Visitor(browser, server.url)
+        page.page.clock.install()
+        page.open("norm=L1").page.evaluate("window.sameDocument = true")
     assert_says_it_is_out_of_date(page)
-    proxy.upgrading.set()
-    assert_is_live(page, alpha=0.3, norm="L1", sparsity=0.1)
+    enter(page, "alpha", "0.3")
+    page.page.clock.fast_forward("59:00")
+    with Server(port=server.port):
+        assert_is_live(page, alpha=0.3, norm="L1")
+        assert page.page.evaluate("window.sameDocument")
 
 
 def test_a_stall_on_a_slow_link_is_shown_and_costs_nothing_afterwards(page, proxy):
     sent = []
-    page.page.on(
-        "websocket", lambda socket: socket.on("framesent", lambda text: text and sent.append(json.loads(text)))
-    )
+    page.page.on("websocket", lambda socket: socket.on("framesent", lambda text: sent.append(text)))
     page.open()
     proxy.bits_a_second = 300_000
     proxy.flowing.clear()
@@ -90,7 +108,8 @@ def test_a_stall_on_a_slow_link_is_shown_and_costs_nothing_afterwards(page, prox
     assert_is_live(page, alpha=0.3)
     assert_is_live(page.type("alpha", 0.4), alpha=0.4)
     assert proxy.bytes - before < 2 * 10_000
-    ids = [message["id"] for message in sent if "id" in message]
+    ids = [int(number) for number in re.findall(r'id\\":(\d+)', "".join(sent))]
+    assert len(ids) >= 3
     assert (ids, proxy.websockets) == (sorted(set(ids)), 1)
 
 

@@ -1,144 +1,119 @@
+"""`lab.view` as a Python object. tests/browser/test_embedded.py has it on a screen."""
+
+import asyncio
 import gc
+import json
 import math
-import re
 import weakref
 
 import panel as pn
 import pytest
 from bokeh.document import Document
-from bokeh.models import Plot
 
-import sparsity_core as sc
 import sparsity_lab as lab
-from sparsity_lab.notebook.controls import Control
-from sparsity_lab.notebook.template import holds
-from sparsity_lab.notebook.viewer import VIEWED
-from sparsity_lab.wording import figures
-from tests.app.visitor import Visit
+from sparsity_lab.tabs.registry import SETTINGS, TABS
+from tests.app.visitor import LOOP
 
 
-def controls(viewer):
-    return {part.setting.name: part for _, part in viewer._side if isinstance(part, Control) and part.panel.visible}
+def page_of(viewer, *steps):
+    """A frame of the viewer, after one request, with the messages that it has sent."""
+    frame, sent = pn.panel(viewer), []
+    frame._send = lambda _, message: sent.append(message)
+
+    async def ask():
+        frame._handle_msg(json.dumps({"page": "one", "id": 1, "steps": steps, "link": "alpha=9"}))
+        while not any("id" in message for message in sent):
+            await asyncio.sleep(0.01)
+
+    LOOP.run_until_complete(ask())
+    return frame, sent
 
 
-def press(viewer, name):
-    (button,) = (button for button in pn.panel(viewer).select(pn.widgets.Button) if button.label == name)
-    button.clicks += 1
-    return button
-
-
-def words(viewer):
-    html = "".join(pane.object or "" for pane in pn.panel(viewer).select(pn.pane.HTML) if pane.visible)
-    return re.sub(r"<[^>]*>", "", html)
-
-
-def marker(root):
-    (error,) = root.select({"type": Plot, "name": "error"})
-    return [error.select_one({"name": "current"}).data_source.data[axis][0] for axis in "xy"]
-
-
-@pytest.mark.parametrize("name", VIEWED)
-def test_a_viewer_has_the_words_and_plots_of_its_tab(name):
-    viewer, visit = lab.view(name), Visit(f"tab={name}")
+@pytest.mark.parametrize("name", [None, *TABS])
+def test_each_tab_and_the_whole_app_open_on_their_own_tab(name):
+    viewer = lab.view(name)
+    frame, sent = page_of(viewer)
     assert isinstance(viewer, pn.viewable.Viewer)
-    assert re.sub(r"<[^>]*>", "", visit.texts[f"{name}/sentence"]).replace("&#39;", "'") in words(viewer)
-    assert {plot.name for plot in pn.panel(viewer).get_root(Document()).select({"type": Plot})} == set(visit.plots)
+    assert (sent[1]["values"]["tab"], sent[1]["values"]["alpha"]) == (name or "explore", "0.8")
+    frame.close("one")
 
 
-def test_a_slider_moves_the_setting_the_readout_and_every_copy_of_the_plots():
-    viewer = lab.view("explore", norm="convex")
-    roots, seen = [pn.panel(viewer).get_root(Document()) for _ in range(2)], []
+def test_the_page_moves_the_parameters_and_their_watchers_but_no_other_viewer():
+    viewer, other, seen = lab.view("explore"), lab.view("explore"), []
     pn.bind(seen.append, viewer.param.alpha, watch=True)
-    controls(viewer)["alpha"].slider.value = 1.2
-    error = sc.solve(1.2, norm="convex").generalization_error
-    assert (viewer.alpha, seen, lab.view("explore", norm="convex").alpha) == (1.2, [1.2], 0.8)
-    assert f"error ε{figures(error)}" in words(viewer)
-    assert [marker(root) for root in roots] == [pytest.approx([1.2, error])] * 2
+    page_of(viewer, {"set": {"alpha": "1,2"}})[0].close("one")
+    assert (viewer.alpha, seen, other.alpha) == (1.2, [1.2], 0.8)
 
 
-def test_python_moves_the_widgets_and_a_value_between_stops_stays():
-    viewer = lab.view("explore", norm="none")
-    viewer.param.update(alpha=1.2345, noise=math.inf, teacher=[1, 1, 4])
-    shown = controls(viewer)
-    assert (viewer.alpha, shown["alpha"].box.value, shown["alpha"].slider.value) == (1.2345, "1.2345", 1.23)
-    assert (shown["noise"].box.value, shown["noise"].slider.value) == ("∞", math.inf)
-    assert (viewer.teacher, shown["teacher"].box.value, shown["teacher"].box.visible) == ((1, 1, 4), "1,1,4", True)
-    shown["teacher"].menu.value = "gaussian"
-    assert (viewer.teacher, shown["teacher"].box.visible) == ("gaussian", False)
-    shown["teacher"].menu.value = shown["teacher"].menu.options["List"]
-    assert viewer.teacher == (1, 1, 4)
-
-
-def test_a_bad_value_is_refused_and_loses_nothing():
-    viewer = lab.view("explore", norm="none", alpha=0.6)
+def test_values_are_read_as_in_links_and_a_bad_one_loses_nothing():
+    viewer = lab.view("explore", norm=0.3, sparsity="10%")
+    viewer.param.update(noise=math.inf, teacher=[1, 1, 4])
+    assert (viewer.norm, viewer.p, viewer.sparsity, viewer.teacher) == ("Lp", 0.3, 0.1, (1, 1, 4))
     with pytest.raises(ValueError, match="alpha must be a number"):
         viewer.alpha = "banana"
-    box = controls(viewer)["alpha"].box
-    box.value = "<b>1"
-    assert (viewer.alpha, box.value, viewer._notice.visible) == (0.6, "0.6", True)
-    assert "&lt;b&gt;1" in viewer._notice.object
-    box.value = "0,7"
-    assert (viewer.alpha, viewer._notice.visible) == (0.7, False)
-    with pytest.raises(ValueError, match=r"explore.*lasso"):
-        lab.view("theory")
+    assert viewer.alpha == 0.8
+    with pytest.raises(ValueError, match=r"explore.*paper"):
+        lab.view("tour")
+    with pytest.warns(UserWarning, match="ignoring plan_flips"):
+        lab.view("explore", plan_flips=10)
 
 
-def test_only_controls_that_act_are_shown():
-    viewer = lab.view("explore", norm="none")
-    assert set(controls(viewer)) == {"alpha", "sparsity", "noise", "norm", "teacher", "threshold", "w1", "w2", "radius"}
-    viewer.norm = 0.3
-    assert (viewer.norm, controls(viewer)["p"].box.value) == ("Lp", "0.3")
-    lasso = lab.view("lasso", part="bayes")
-    assert set(controls(lasso)) == {"part", "scale", "observation", "bayes_noise", "bayes_samples"}
-    controls(lasso)["part"].menu.value = "geometry"
-    assert set(controls(lasso)) == {"part", "power", "radius", "w1", "w2", "tilt", "elongation"}
-    assert "w₂ is exactly zero" in words(lasso)
-    assert "posterior" not in words(lasso)
+def test_a_step_of_the_tour_brings_its_settings():
+    from sparsity_lab.tabs.tour import STEPS
+
+    viewer = lab.view(tour=2, sparsity=0.2)
+    assert (str(viewer.alpha), viewer.sparsity) == (STEPS[1].settings(False)["alpha"], 0.2)
 
 
-def test_an_automatic_value_shows_the_one_in_use_and_can_be_returned_to():
-    viewer = lab.view("lasso")
-    penalty = controls(viewer)["penalty"]
-    automatic = penalty.box.value
-    assert viewer.penalty is None
-    assert float(automatic) == pytest.approx(penalty.slider.value, rel=0.2)
-    penalty.slider.value = 0.01
-    assert viewer.penalty == 0.01
-    assert press(viewer, "Use the cross-validated λ").color == "primary"
-    assert (viewer.penalty, penalty.box.value) == (None, automatic)
+def test_it_follows_a_widget_even_after_the_page_has_moved_the_setting():
+    slider, other = pn.widgets.FloatSlider(value=0.5, end=3), pn.widgets.FloatSlider(value=2, end=3)
+    viewer = lab.view("explore", alpha=slider, sparsity=slider.rx() / 10, norm=pn.widgets.Select(options=["L1"]))
+    assert (viewer.alpha, viewer.sparsity, viewer.norm) == (0.5, 0.05, "L1")
+    page_of(viewer, {"set": {"alpha": "0.7"}})[0].close("one")
+    slider.value = 1
+    assert (viewer.alpha, viewer.sparsity) == (1, 0.1)
+    viewer.alpha = other.param.value
+    slider.value = 1.5
+    assert viewer.alpha == 2
 
 
-def test_pin_and_reset():
-    viewer = lab.view("explore", norm="convex", alpha=0.6)
-    press(viewer, "Pin")
-    assert "The grey ghost is Convex L1 at α = 0.6" in words(viewer)
-    press(viewer, "Reset")
-    assert (viewer.pin, viewer.alpha) == (None, 0.8)
+def test_a_widget_from_a_parameter_drives_the_view_and_follows_it():
+    viewer = lab.view("explore")
+    slider, menu = (
+        pn.widgets.FloatSlider.from_param(viewer.param.alpha),
+        pn.widgets.Select.from_param(viewer.param.norm),
+    )
+    assert (slider.start, slider.end, slider.step) == (0.01, 3, 0.01)
+    slider.value, menu.value = 1.5, "L1"
+    assert (viewer.alpha, viewer.norm) == (1.5, "L1")
+    viewer.param.update(alpha=0.4, norm="none")
+    assert (slider.value, menu.value) == (0.4, "none")
 
 
-def test_a_viewer_that_was_shown_is_freed():
+@pytest.mark.parametrize("name", [name for name, setting in SETTINGS.items() if hasattr(setting, "stops")])
+def test_each_number_has_a_usable_slider(name):
+    viewer = lab.view()
+    slider = pn.Param(viewer.param[name]).widget(name)
+    slider.get_root(Document())
+    assert 10 <= (slider.end - slider.start) / slider.step <= 1000
+    assert slider.value in (None, math.inf) or slider.start <= slider.value <= slider.end
+    for value in (slider.start, slider.end):
+        slider.value = value
+        assert getattr(viewer, name) == value
+
+
+def test_a_page_that_has_left_is_not_kept_by_its_viewer():
     viewer = lab.view("explore", norm="convex")
-    root = pn.panel(viewer).get_root(Document())
+    frame, _ = page_of(viewer)
+    session = weakref.ref(frame._pages["one"].session)
+    frame.close("one")
+
+    async def freed():
+        async with asyncio.timeout(30):
+            while session():
+                await asyncio.sleep(0.05)
+                gc.collect()
+
+    LOOP.run_until_complete(freed())
     viewer.alpha = 1
-    pn.panel(viewer)._cleanup(root)
-    del pn.state._views[root.ref["id"]]
-    left = [weakref.ref(part) for part in (viewer, *pn.panel(viewer).select())]
-    del viewer, root
-    gc.collect()
-    assert [part() for part in left if part() is not None] == []
-
-
-@pytest.mark.parametrize(
-    ("condition", "expected"),
-    [("a", True), ("b", False), ("c", False), ("b!", True), ("a=0|1", True), ("a!=1", False), ("a!=0", True)],
-)
-def test_conditions_are_read_as_the_page_reads_them(condition, expected):
-    assert holds(condition, {"a": "1", "b": ""}) is expected
-
-
-def test_plan_answers_as_the_core_does_and_says_what_it_assumes():
-    viewer = lab.view("plan", plan_flips="0.5%")
-    controls(viewer)["plan_relevant"].slider.value = 40
-    assert f"samples needed{sc.plan(inputs=20_000, relevant=40, flips=0.005).samples:,}" in words(viewer)
-    assert "Independent inputs" in words(viewer)
-    assert "Copy as Python" not in words(viewer)
+    assert not viewer.param.watchers.get("alpha", {}).get("value")

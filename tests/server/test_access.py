@@ -1,13 +1,17 @@
 """Who may use the app, with real servers. Host and Origin are only headers: every connection is to loopback."""
 
 import asyncio
+import re
 import shutil
 import sys
+from urllib.parse import urljoin
 
 import pytest
+from bokeh.util.token import generate_jwt_token
 from tornado.httpclient import AsyncHTTPClient, HTTPClientError
+from tornado.websocket import WebSocketClosedError
 
-from tests.browser.harness import ROOT, Server, free_port
+from tests.browser.harness import ROOT, Server, free_port, own_command
 from tests.light_client import LightClient
 from tests.waiting import wait_until
 
@@ -17,30 +21,25 @@ ELSEWHERE = "127.0.0.2"
 """Stands in for another machine."""
 
 
-def own_command(*options):
-    port = free_port()
-    main = "import sys, sparsity_lab.cli as cli; sys.exit(cli.main())"
-    return Server([sys.executable, "-c", main, "serve", "--port", str(port), *options], port)
-
-
 def admitted(server, host, origin=None, source="127.0.0.1", **headers):
-    """Whether the page, its websocket and Bokeh's own websocket open. Each is tried by itself."""
+    """Whether the page opens, and whether its websocket answers, given a good token by this machine."""
 
     async def opens(attempt):
         try:
             await attempt
         except HTTPClientError as error:
             return {403: False}[error.code]
+        except (ConnectionResetError, WebSocketClosedError):
+            return False
         return True
 
     async def visit():
         url, named = f"http://127.0.0.1:{server.port}/app", f"http://{origin or host}".format(server.port)
         client = LightClient(url, named, host.format(server.port), source, headers)
-        page, live = await opens(client.load()), await opens(client.connect())
-        if live:
+        page, own = await opens(client.load()), await LightClient(url).load()
+        client.name, client.token, client.link = own.name, own.token, own.link
+        if live := await opens(client.join()):
             client.close()
-        else:
-            assert not await opens(client.connect("ws"))
         return page, live
 
     return asyncio.run(visit())
@@ -61,6 +60,9 @@ def test_unless_it_is_shared_only_this_machine_may_use_it(start):
         assert admitted(server, "localhost:{}", origin="localhost:1") == PAGE_ONLY
         assert admitted(server, "localhost:{}", source=ELSEWHERE) == NEITHER
         assert admitted(server, "localhost:{}", source=ELSEWHERE, **{"X-Real-Ip": "127.0.0.1"}) == NEITHER
+        with pytest.raises(HTTPClientError) as refused:
+            asyncio.run(LightClient(server.url, host="lab.example").load())
+        assert "--share HOST" in refused.value.response.body.decode()
         assert "--share HOST" in server.log
         assert "Traceback" not in server.log
 
@@ -84,8 +86,10 @@ def test_once_shared_anyone_may_use_it_under_the_shared_name_and_no_other(start,
 
 def test_panels_password_guards_the_websocket_too():
     async def connect(server):
+        client = LightClient(server.url)
+        client.token = generate_jwt_token("session")
         with pytest.raises(HTTPClientError, match="403"):
-            await LightClient(server.url).connect()
+            await client.connect()
 
     with Server(options=["--basic-auth", "a test", "--cookie-secret", "a test"]) as server:
         asyncio.run(connect(server))
@@ -97,13 +101,43 @@ def test_it_serves_with_threads_under_a_prefix():
         client = await (await LightClient(url).open(tab="theory", topic="maps")).settle()
         assert client.plots
         assert all(any(not layer["x"].startswith("0 ") for layer in plot.values()) for plot in client.plots.values())
-        assert 'src="./app/bundles/bokeh.js' in client.html
-        assert 'src="bundles/bokeh.js' in (await LightClient(f"{url}/").load()).html
-        await AsyncHTTPClient().fetch(f"{url}/bundles/bokeh.js")
+        for address in (url, f"{url}/"):
+            scripts = re.findall(r'="(\.[^"]*\.js\?[^"]*)"', (await LightClient(address).open()).html)
+            assert len(scripts) == 6
+            for script in scripts:
+                await AsyncHTTPClient().fetch(urljoin(address, script))
 
     with Server(options=["--num-threads", "2", "--prefix", "lab"]) as server:
         asyncio.run(visit(server))
         assert "Traceback" not in server.log
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no fork")
+def test_with_several_processes_a_page_works_whichever_gets_its_websocket():
+    async def visit(server):
+        clients = await asyncio.gather(*(LightClient(server.url).open(alpha=1.3) for _ in range(8)))
+        for client in clients:
+            await client.set(norm="L1")
+            await client.settle()
+            assert (client.values["alpha"], client.values["norm"], len(client.plots)) == ("1.3", "L1", 4)
+            assert "https://" not in str(client.document)
+
+    with Server(options=["--num-procs", "2"]) as server:
+        asyncio.run(visit(server))
+        assert "Traceback" not in server.log
+
+
+def test_another_app_on_the_same_server_is_left_alone(tmp_path):
+    (other := tmp_path / "other.py").write_text("import panel as pn\npn.panel('Another app').servable()")
+
+    async def status(name):
+        url = f"http://127.0.0.1:{server.port}/{name}"
+        return (await AsyncHTTPClient().fetch(url, headers={"Host": "lab.example.org"}, raise_error=False)).code
+
+    port = free_port()
+    command = [sys.executable, "-m", "panel", "serve", "app", other, "--address", "127.0.0.1", "--port", str(port)]
+    with Server(command, port) as server:
+        assert [asyncio.run(status(name)) for name in ("other", "app")] == [200, 403]
 
 
 def test_with_dev_an_edit_is_served_and_old_pages_are_told_to_reload(tmp_path):
@@ -128,5 +162,5 @@ def test_with_dev_an_edit_is_served_and_old_pages_are_told_to_reload(tmp_path):
             client = asyncio.run(load())
             return client if client and "data-edited" in client.html else None
 
-        assert wait_until(edited, 120).claim["edition"] != before.claim["edition"]
+        assert wait_until(edited, 120).edition != before.edition
         assert "Traceback" not in server.log

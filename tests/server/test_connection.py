@@ -7,15 +7,11 @@ import weakref
 
 import numpy as np
 import pytest
-from bokeh.application.handlers import FunctionHandler
-from panel.io.application import Application
 from panel.io.server import get_server
-from tornado.httpclient import AsyncHTTPClient
+from tornado.httpclient import AsyncHTTPClient, HTTPClientError
 
 from sparsity_lab.drawing.encoding import encoded
-from sparsity_lab.server import connection
-from sparsity_lab.server.application import serve_page
-from sparsity_lab.server.internals import add_routes
+from sparsity_lab.server import application, bundles, channel, internals
 from tests.columns import decoded_column
 from tests.light_client import LightClient
 
@@ -23,28 +19,31 @@ from tests.light_client import LightClient
 @pytest.fixture
 def sessions(monkeypatch):
     """A weak reference to each session that is made."""
-    made, make = [], connection.Session
+    made, make = [], channel.Session
 
     def recorded(*arguments):
         session = make(*arguments)
         made.append(weakref.ref(session))
         return session
 
-    monkeypatch.setattr(connection, "Session", recorded)
+    monkeypatch.setattr(channel, "Session", recorded)
     return made
 
 
-def on_a_server(visit):
-    async def run():
-        add_routes()
-        server = get_server({"/app": Application(FunctionHandler(serve_page))}, address="127.0.0.1")
+@pytest.fixture
+def on_a_server(monkeypatch):
+    """Without the tuning of the process, which is not the tests' own."""
+    monkeypatch.setattr(application._Hooks, "on_server_loaded", lambda *_: None)
+
+    async def run(visit, options):
+        server = get_server({"/app": application.application()}, address="127.0.0.1", **options)
         server.start()
         try:
-            await asyncio.wait_for(visit(f"http://localhost:{server.port}/app"), 60)
+            await asyncio.wait_for(visit(f"http://localhost:{server.port}/app", server), 60)
         finally:
             server.stop()
 
-    asyncio.run(run())
+    return lambda visit, **options: asyncio.run(run(visit, options))
 
 
 async def until_freed(sessions):
@@ -54,9 +53,9 @@ async def until_freed(sessions):
 
 
 @pytest.mark.slow
-def test_a_page_keeps_the_session_that_opened_it_until_it_leaves(sessions):
-    async def visit(url):
-        for count, leave in enumerate((LightClient.close, LightClient.drop), 1):
+def test_a_page_keeps_the_session_that_opened_it_until_it_leaves(on_a_server, sessions):
+    async def visit(url, _):
+        for count, leave in enumerate((LightClient.close, LightClient.drop, lambda one: one.say(leaving=True)), 1):
             client = await (await LightClient(url).open()).settle()
             assert (await client.set())["plots"] == {}
             assert len(sessions) == count
@@ -67,65 +66,70 @@ def test_a_page_keeps_the_session_that_opened_it_until_it_leaves(sessions):
 
 
 @pytest.mark.slow
-def test_an_unclaimed_session_is_freed_and_a_late_websocket_gets_the_whole_view(sessions, monkeypatch):
-    async def visit(url):
-        client = await LightClient(url).load(alpha=1.3, norm="L1")
-        await until_freed(sessions)
+def test_a_silent_page_loses_its_session_and_gets_the_whole_view_when_it_speaks(on_a_server, sessions, monkeypatch):
+    async def visit(url, _):
+        with monkeypatch.context() as patched:
+            patched.setattr(channel, "ROUND_SECONDS", 0.01)
+            client = await LightClient(url).load(alpha=1.3, norm="L1")
+            await until_freed(sessions)
         client.values, client.plots = {}, {}
         await (await client.join()).settle()
         assert (client.values["alpha"], client.values["norm"]) == ("1.3", "L1")
         assert set(client.plots) == {"density", "selection", "error", "geometry"}
         client.close()
 
-    monkeypatch.setattr(connection, "UNCLAIMED_SECONDS", 0)
     on_a_server(visit)
 
 
 @pytest.mark.slow
-def test_heartbeats_come_back_and_long_messages_come_in_pieces_without_delay():
-    async def visit(url):
-        client = await LightClient(url).load()
-        visitor = connection._unclaimed[client.claim["key"]]
-        await (await client.join()).settle()
-        assert visitor.connection.ws_connection.stream.socket.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
-        client.socket.write_message("")
-        assert await client.socket.read_message() == ""
-        visitor.connection.send({"text": "\n" * connection.PIECE_LENGTH})
-        pieces = [await client.socket.read_message() for _ in range(3)]
-        assert [piece.endswith("\n") for piece in pieces] == [False, False, True]
+def test_heartbeats_come_back_and_long_messages_come_in_pieces_without_delay(on_a_server, monkeypatch):
+    async def visit(url, server):
+        client = await (await LightClient(url).open()).settle()
+        (connection,) = server.get_sessions()[0]._subscribed_connections
+        assert connection._socket.ws_connection.stream.socket.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+        client.say()
+        while await client.piece():
+            pass
+        monkeypatch.setattr(channel, "PIECE_LENGTH", 100)
+        client.ask(theme="dark")
+        assert len(await client.piece()) == 100
         client.close()
 
     on_a_server(visit)
 
 
-@pytest.mark.parametrize(
-    ("message", "code"),
-    [
-        ("{", connection.NOT_UNDERSTOOD),
-        ('{"id": 1, "steps": []}', connection.NOT_UNDERSTOOD),
-        ('{"key": "", "edition": "older", "link": ""}', connection.OTHER_EDITION),
-    ],
-)
-def test_a_wrong_greeting_closes_the_websocket_and_starts_no_session(message, code, sessions):
-    async def visit(url):
-        client = await LightClient(url).connect()
-        client.socket.write_message(message)
-        assert await client.socket.read_message() is None
-        assert (client.socket.close_code, sessions) == (code, [])
+@pytest.mark.slow
+def test_a_server_that_cannot_check_refuses(on_a_server, monkeypatch):
+    async def visit(url, _):
+        client = await LightClient(url).open()
+        monkeypatch.setattr(internals, "_refusal", lambda handler: handler.renamed_by_an_upgrade)
+        with pytest.raises(HTTPClientError, match=r"403.*cannot check"):
+            await LightClient(url).load()
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(client.set(alpha=1), 1)
+        client.close()
 
     on_a_server(visit)
 
 
-def test_bokeh_is_served_compressed_or_plain_as_asked():
-    async def visit(url):
-        packed, plain = [
-            await AsyncHTTPClient().fetch(f"{url}/bundles/bokeh.js", decompress_response=accepts)
-            for accepts in (True, False)
-        ]
-        assert packed.body == plain.body
-        assert int(packed.headers["Content-Length"]) < len(plain.body) / 3
+@pytest.mark.slow
+def test_the_bundles_are_panels_own_files_compressed_or_plain_as_asked(on_a_server):
+    bodies = []
+
+    async def visit(url, _):
+        for address in bundles.addresses(url.removesuffix("app")).values():
+            packed, plain = [
+                await AsyncHTTPClient().fetch(address, decompress_response=accepts) for accepts in (True, False)
+            ]
+            assert packed.body == plain.body
+            bodies.append((plain.body, int(packed.headers["Content-Length"])))
 
     on_a_server(visit)
+    on_a_server(visit, extra_patterns=bundles.compressed_routes())
+    count = len(bundles.FILES)
+    for (panels, _), (ours, length) in zip(bodies[:count], bodies[count:], strict=True):
+        assert ours == panels
+        assert length < len(ours) / 2
 
 
 def test_a_column_arrives_with_nothing_lost():

@@ -88,6 +88,7 @@ def run(arguments: argparse.Namespace) -> int:
     from panel.io.server import get_server
 
     from sparsity_lab.server.application import application
+    from sparsity_lab.server.bundles import compressed_routes
 
     logging.basicConfig(format="%(asctime)s %(message)s")
     try:
@@ -97,6 +98,9 @@ def run(arguments: argparse.Namespace) -> int:
             port=port,
             address=_EVERY_INTERFACE if shared else _LOOPBACK,
             websocket_origin=[f"{host}:{port}" for host in dict.fromkeys(hosts)],
+            extra_patterns=compressed_routes(),
+            compress_response=True,
+            websocket_compression_level=3,
         )
     except OSError as error:
         cause = "it is in use" if error.errno == errno.EADDRINUSE else os.strerror(error.errno or 0)

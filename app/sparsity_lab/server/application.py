@@ -1,30 +1,76 @@
-"""The app as Panel runs it: what happens as the server starts, and for each page that is asked for."""
+"""The served app: a Panel template around one channel, and what happens as its server starts."""
 
 import gc
+import secrets
+import sys
 from functools import partial
+from typing import Any
+from urllib.parse import urlencode
 
 import panel as pn
 from bokeh.application.handlers import FunctionHandler
 from bokeh.document import Document
 from panel.io.application import Application
+from panel.io.state import set_curdoc
 from tornado import autoreload
+from tornado.httputil import HTTPServerRequest
 
 from sparsity_lab.page import edition, source_files, templates
 
-from .bundles import bundle_path, compress_bundles
-from .connection import open_page
-from .internals import add_routes, page_address
+from . import bundles
+from .channel import Channel
+from .internals import check_page, check_websockets
 from .session import warm_up
 
+_SWITCH_SECONDS = 0.0005
+"""How long a background job can keep the interpreter from the event loop. Python's default is ten times that."""
 
-def on_server_loaded(_: object) -> None:
+
+class GuardedChannel(Channel):
+    def _handle_msg(self, data: str) -> None:
+        if pn.state.curdoc and check_websockets(pn.state.curdoc):
+            super()._handle_msg(data)
+
+
+def _open_page(channel: Channel, query: str) -> dict[str, Any]:
+    name = secrets.token_urlsafe(8)
+    return {"name": name, "view": channel.open(name, query).opening()}
+
+
+def _settle(document: Document) -> None:
+    """Once the session exists, and with it any websocket that it was made for."""
+    for root in document.roots:
+        root.update(stylesheets=[])  # The channel shows nothing, and Panel may look for these on another host.
+    check_websockets(document)
+
+
+def template() -> pn.Template:
+    """The page for the visitor whose session is being made."""
+    document, channel = pn.state.curdoc, GuardedChannel()
+    page = pn.Template(templates().get_template("served.html"), items={"channel": channel})
+    path = getattr(getattr(document and document.session_context, "request", None), "path", None)
+    # With --dev, Panel makes a first document that nobody asked for.
+    if document and path:
+        document.config.update(reconnect_session=False, notify_connection_status=False, notifications=None)
+        document.add_next_tick_callback(partial(_settle, document))
+        query = urlencode({name: values[-1] for name, values in pn.state.session_args.items()})
+        # Called as the page is written, so that a session which is made for a websocket computes nothing.
+        page.add_variable("open_page", partial(_open_page, channel, query))
+        # Relative, so that a proxy may serve the app under any path.
+        page.add_variable("bundles", bundles.addresses("../" if path.endswith("/") else "./"))
+        page.add_variable("channel_bundles", bundles.FOR_THE_CHANNEL)
+        page.add_variable("edition", edition())
+    return page
+
+
+def on_server_loaded(server_context: object) -> None:
     if pn.config.autoreload:
         # With --dev, an edit restarts the server. Open pages then find a new edition, and reload.
         autoreload.start()
         for path in source_files():
             autoreload.watch(str(path))
+    sys.setswitchinterval(_SWITCH_SECONDS)
     edition()
-    compress_bundles()
     warm_up()
     templates().get_template("served.html")
     # What exists by now stays for good, and walking it in each full collection would stall every slider.
@@ -32,19 +78,22 @@ def on_server_loaded(_: object) -> None:
     gc.freeze()
 
 
-def serve_page(document: Document) -> None:
-    query, folder = page_address(document)
-    document.template = templates().get_template("served.html")
-    # Called as the page is written, so that a document which Panel makes for other reasons starts no session.
-    document.template_variables.update(open_page=partial(open_page, query), folder=folder, bundle_path=bundle_path)
+def process_request(request: HTTPServerRequest) -> dict[str, Any]:
+    if not request.path.endswith("/ws"):  # Some versions of Panel ask about a websocket too, but too late to refuse.
+        check_page(request)
+    return {}
 
 
-class _Handler(FunctionHandler):
-    def on_server_loaded(self, server_context: object) -> None:
-        on_server_loaded(server_context)
+class _Hooks(FunctionHandler):
+    on_server_loaded = staticmethod(on_server_loaded)
+    process_request = staticmethod(process_request)
 
 
 def application() -> Application:
     """What `panel serve app` makes of main.py and app_hooks.py, for a server that is started from Python."""
-    add_routes()
-    return Application(_Handler(serve_page))
+
+    def serve(document: Document) -> None:
+        with set_curdoc(document):
+            template().server_doc(document)
+
+    return Application(_Hooks(serve))

@@ -1,44 +1,59 @@
-"""Bokeh's own scripts, compressed once for all visitors."""
+"""The scripts of Bokeh and Panel that the page needs. Panel's own list has a megabyte more, and blocks the page."""
 
 import gzip
-from functools import cache
+import re
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
 
 import bokeh
+import panel as pn
 from bokeh.util.paths import static_path
 from tornado.web import RequestHandler
 
-NAMES = ("bokeh", "bokeh-mathjax")
+_PANEL = Path(pn.__file__).with_name("dist")
+_ROUTES = {"static/js": static_path() / "js", "static/extensions/panel": _PANEL}
+FILES = {
+    **{
+        name: static_path() / "js" / f"{name}.min.js"
+        for name in ("bokeh", "bokeh-mathjax", "bokeh-widgets", "bokeh-tables")
+    },
+    "module-shims": next(_PANEL.glob("bundled/reactiveesm/*/dist/es-module-shims.min.js")),
+    "panel": _PANEL / "panel.min.js",
+}
+FOR_THE_CHANNEL = ("bokeh-widgets", "bokeh-tables", "module-shims", "panel")
+"""In the order in which they must run. The plots need only "bokeh", so they do not wait for these."""
 _YEAR_SECONDS = 365 * 24 * 3600
 
 
-def bundle_path(name: str) -> str:
-    """Relative to the page. It has the version, so that a browser may keep the file for good."""
-    return f"bundles/{name}.js?v={bokeh.__version__}"
+def _route(file: Path) -> str:
+    """Where every Panel server has it."""
+    route, folder = next(pair for pair in _ROUTES.items() if file.is_relative_to(pair[1]))
+    return quote(f"{route}/{file.relative_to(folder).as_posix()}")
 
 
-def _source(name: str) -> bytes:
-    return (static_path() / "js" / f"{name}.min.js").read_bytes()
+def addresses(root: str) -> dict[str, str]:
+    """With the versions, so that a browser may keep the files for good."""
+    return {name: f"{root}{_route(file)}?v={bokeh.__version__}-{pn.__version__}" for name, file in FILES.items()}
 
 
-@cache
-def _compressed(name: str) -> bytes:
-    return gzip.compress(_source(name), compresslevel=6, mtime=0)
+class _Compressed(RequestHandler):
+    def initialize(self, file: Path, compressed: bytes) -> None:
+        self._file, self._compressed = file, compressed
 
-
-def compress_bundles() -> None:
-    for name in NAMES:
-        _compressed(name)
-
-
-class Bundle(RequestHandler):
-    def initialize(self, **_: object) -> None:
-        """Bokeh hands every route its application, which this one does not need."""
-
-    def get(self, name: str) -> None:
+    def get(self) -> None:
         self.set_header("Content-Type", "text/javascript; charset=utf-8")
         self.set_header("Cache-Control", f"max-age={_YEAR_SECONDS}, immutable")
         if "gzip" in self.request.headers.get("Accept-Encoding", ""):
             self.set_header("Content-Encoding", "gzip")
-            self.write(_compressed(name))
+            self.write(self._compressed)
         else:
-            self.write(_source(name))
+            self.write(self._file.read_bytes())
+
+
+def compressed_routes() -> list[tuple[str, type[RequestHandler], dict[str, Any]]]:
+    """For a server's `extra_patterns`. Tornado would compress the files anew for each visitor, on the event loop."""
+    return [
+        (re.escape(f"/{_route(file)}"), _Compressed, {"file": file, "compressed": gzip.compress(file.read_bytes(), 6)})
+        for file in FILES.values()
+    ]

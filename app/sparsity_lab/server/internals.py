@@ -1,77 +1,64 @@
-"""All that the server needs of Bokeh's and Panel's inner workings: a place among their routes.
+"""All that the served app needs of Bokeh's and Tornado's inner workings: the handlers of its own requests.
 
-`panel serve` has no way for an app to add a route or to refuse a request. But it runs app_hooks.py before it makes its
-server, from a list of handlers that Panel itself edits in the same way.
+They alone know who is asking and whom the server admits. If they cannot be found, everyone is refused.
 """
 
+import contextlib
 import logging
-from functools import cache
 from typing import Any
 
 from bokeh.document import Document
-from bokeh.server.urls import per_app_patterns
 from bokeh.settings import settings
-from panel.io.server import WSHandler
-from tornado.web import Finish, GZipContentEncoding, RequestHandler
-from tornado.websocket import WebSocketHandler
+from tornado.httputil import HTTPServerRequest
+from tornado.web import Finish, HTTPError
 
 from .access import refusal
-from .bundles import NAMES, Bundle
-from .connection import Connection
 
 log = logging.getLogger(__name__)
 
-
-class _Guarded(RequestHandler):
-    def __init__(self, application: Any, *args: Any, **kwargs: Any) -> None:
-        # A handler is the first to see the Tornado application, which `panel serve` makes without compression.
-        if GZipContentEncoding not in application.transforms:
-            application.add_transform(GZipContentEncoding)
-        super().__init__(application, *args, **kwargs)
-
-    async def prepare(self) -> None:
-        request: Any = self.request
-        application: Any = self.application
-        # With --use-xheaders, `remote_ip` is whatever the request claims. A Unix socket has no address.
-        peers = [request.remote_ip, *(request.connection.context.address or [])[:1]]
-        allowed = settings.allowed_ws_origin() or application.websocket_origins
-        if reason := refusal(peers, request.host, request.headers.get("Origin"), allowed):
-            log.warning("Refused a request from %s for %r. %s", request.remote_ip, request.host, reason)
-            self.set_status(403)
-            self.set_header("Content-Type", "text/plain; charset=utf-8")
-            raise Finish(reason)
-        if prepared := super().prepare():
-            await prepared
-
-    def check_origin(self, origin: str) -> bool:
-        """`prepare` has checked it. Tornado would not ask about an Origin that equals the Host."""
-        return True
+REFUSED = 1008
+"""The code with which a websocket is closed."""
+_CANNOT_CHECK = "Sparsity Lab cannot check who is asking with these versions of Bokeh and Tornado, so it refuses."
 
 
-class _Live(Connection, WSHandler):  # type: ignore[misc]
-    """Panel's websocket is a base for its checks of --basic-auth and the like. Bokeh's protocol is left out."""
-
-    select_subprotocol = WebSocketHandler.select_subprotocol
-    write_message = WebSocketHandler.write_message  # type: ignore[assignment]
-
-
-def page_address(document: Document) -> tuple[dict[str, str], str]:
-    """The page's query, and what leads from its address to its routes: "./app/" from /app, and nothing from /app/.
-
-    That is relative, so a proxy may serve the app under any path.
-    """
-    request: Any = getattr(document.session_context, "request", None)
-    if not hasattr(request, "path"):  # With --dev, Panel makes a first document that nobody asked for.
-        return {}, ""
-    query = {name: values[-1].decode(errors="replace") for name, values in request.arguments.items()}
-    name = request.path.rpartition("/")[2]
-    return query, f"./{name}/" if name else ""
+def _refusal(handler: Any) -> str | None:
+    request = handler.request
+    # With --use-xheaders, `remote_ip` is whatever the request claims. A Unix socket has no address.
+    peers = [request.remote_ip, *(request.connection.context.address or [])[:1]]
+    allowed = settings.allowed_ws_origin() or handler.application.websocket_origins
+    if reason := refusal(peers, request.host, request.headers.get("Origin"), allowed):
+        log.warning("Refused a request from %s for %r. %s", request.remote_ip, request.host, reason)
+    return reason
 
 
-@cache
-def add_routes() -> None:
-    # Under /ws, so that a proxy which was set up for Bokeh's websocket passes this one.
-    own = [(r"/ws/live", _Live), (rf"/bundles/({'|'.join(NAMES)})\.js", Bundle)]
-    per_app_patterns[:] = [
-        (route, type(handler.__name__, (_Guarded, handler), {})) for route, handler, *_ in [*own, *per_app_patterns]
-    ]
+def check_page(request: HTTPServerRequest) -> None:
+    """Ends the request with a 403 unless it may have the page."""
+    try:
+        handler = request.connection._close_callback.__self__  # type: ignore[union-attr]
+        reason, origins = _refusal(handler), handler.application.websocket_origins
+    except AttributeError:
+        log.exception(_CANNOT_CHECK)
+        raise HTTPError(403, reason=_CANNOT_CHECK) from None
+    if reason:
+        handler.set_status(403)
+        handler.set_header("Content-Type", "text/plain; charset=utf-8")
+        raise Finish(reason)
+    if request.host.replace("127.0.0.1", "localhost") in origins:
+        origins.add(request.host)  # Before Tornado 6.6, Bokeh would refuse this spelling its websocket.
+
+
+def check_websockets(document: Document) -> bool:
+    """Whether every websocket of the document's session may stay. Any other is closed."""
+    try:
+        connections = document.session_context.session._subscribed_connections  # type: ignore[union-attr]
+        refused = [connection._socket for connection in connections if _refusal(connection._socket)]
+    except AttributeError:
+        log.exception(_CANNOT_CHECK)
+        return False
+    for socket in refused:
+        socket.close(REFUSED, "Sparsity Lab is not shared with you. See `sparsity-lab serve --share`.")
+    # Bokeh writes a message as three frames, and without this the last two wait 40 ms for an acknowledgement.
+    with contextlib.suppress(AttributeError, AssertionError):
+        for connection in connections:
+            connection._socket.set_nodelay(True)
+    return not refused

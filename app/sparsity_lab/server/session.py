@@ -6,7 +6,6 @@ Every method but `refresh` runs on the server's event loop, and computes nothing
 import asyncio
 import contextlib
 import logging
-import sys
 from collections import deque
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -33,8 +32,8 @@ MOST_DOWNLOADS = 6
 """That one page may have waiting."""
 _WAITS = ((0.025, (QUICK, SLOW)), (0.25, (QUICK,)))
 """For how many seconds a reply waits for the results of which priorities, so that they are painted together."""
-_SWITCH_SECONDS = 0.0005
-"""How long a background job can keep the interpreter from the event loop. Python's default is ten times that."""
+
+Send = Callable[[dict[str, Any]], None]
 
 
 class _Download(NamedTuple):
@@ -45,8 +44,10 @@ class _Download(NamedTuple):
 
 
 class Session:
-    def __init__(self, query: Mapping[str, str], send: Callable[[dict[str, Any]], None]) -> None:
-        self.settings, self._send = Settings(), send
+    """With `settings` that a program and other pages may change too, it follows those instead of the `query`."""
+
+    def __init__(self, query: Mapping[str, str], send: Send, settings: Settings | None = None) -> None:
+        self.settings, self._send = settings or Settings(), send
         self.tabs: dict[str, Tab] = {}
         self.closed = False
         self._loop: asyncio.AbstractEventLoop | None = None
@@ -59,7 +60,9 @@ class Session:
         self._downloads: deque[_Download] = deque()
         self._download_job: Job | None = None
         self._deliveries: deque[dict[str, object]] = deque()
-        self._notices = self._open(query)
+        self._notices = [] if settings else self._open(query)
+        self._watcher = settings.param.watch(self._on_change, list(SETTINGS)) if settings else None
+        self._is_performing = False
 
     @property
     def tab(self) -> Tab:
@@ -89,12 +92,14 @@ class Session:
         self._loop = asyncio.get_running_loop()
         self._request, self._asked_at = request["id"], self._loop.time()
         self._may_announce = self._missed_news = False
+        self._is_performing = True
         try:
             for step in request["steps"]:
                 self._notices += self._perform(step)
             self._screen.want(self.tab.view, self.values())
         except Exception:
             self._notices.append(_logged_failure())
+        self._is_performing = False
         self._reply_when_ready()
 
     def refresh(self) -> None:
@@ -103,6 +108,8 @@ class Session:
 
     def close(self) -> None:
         self.closed = True
+        if self._watcher:
+            self.settings.param.unwatch(self._watcher)
         self._screen.want(View(()), {})
         self._downloads.clear()
         if self._download_job:
@@ -116,6 +123,10 @@ class Session:
         if self._loop and not self.closed:
             with contextlib.suppress(RuntimeError):  # The server has stopped.
                 self._loop.call_soon_threadsafe(callback)
+
+    def _on_change(self, *_: object) -> None:
+        if not self._is_performing:
+            self.refresh()
 
     def _on_result(self) -> None:
         if self._request is None:
@@ -141,6 +152,8 @@ class Session:
                 self._timer = self._loop.call_later(left, self._reply_when_ready)
                 return
         try:
+            if self._watcher:  # Or the reply could give others' new settings with plots that pass for current.
+                self._screen.want(self.tab.view, self.values())
             reply = self._changes()
         except Exception:
             self._screen.forget_what_was_sent()
@@ -233,7 +246,6 @@ def _logged_failure() -> str:
 
 def warm_up() -> None:
     """Make the opening view before any visitor comes, and then in the background what other tabs open with."""
-    sys.setswitchinterval(_SWITCH_SECONDS)
     Session({}, send=lambda _: None).compute_now()
     defaults = values_of(Settings())
     for tab in TABS.values():

@@ -1,6 +1,7 @@
 """One page's place for a result that is computed in the background. The newest request wins."""
 
 import logging
+import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Mapping
 from concurrent.futures import CancelledError
@@ -14,7 +15,9 @@ log = logging.getLogger(__name__)
 
 _MOST_SHARED = 400
 _shared: OrderedDict[Hashable, Any] = OrderedDict()
-"""Recent results, for any page to take without waiting. Only the event loop touches them."""
+"""Recent results, for any page to take without waiting."""
+_sharing = threading.Lock()
+"""A notebook, or a program with several servers, has pages on more than one event loop."""
 
 OnLoop = Callable[[Callable[[], None]], None]
 
@@ -76,17 +79,18 @@ class Slot:
         if not self.is_current:
             self.result, self._result_for = result, wanted
         if not isinstance(result, Exception) and (key := self._key(wanted)):
-            _shared[key] = result
-            _shared.move_to_end(key)
-            if len(_shared) > _MOST_SHARED:
-                _shared.popitem(last=False)
+            with _sharing:
+                _shared[key] = result
+                _shared.move_to_end(key)
+                if len(_shared) > _MOST_SHARED:
+                    _shared.popitem(last=False)
 
     def _catch_up(self) -> None:
         wanted = self._wanted
         if wanted is None or self.is_current:
             return
-        if (key := self._key(wanted)) in _shared:
-            self._keep(wanted, _shared[key])
+        if (result := _shared.get(self._key(wanted))) is not None:
+            self._keep(wanted, result)
         elif not self._job:
 
             def done(job: Job) -> None:

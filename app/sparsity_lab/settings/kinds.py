@@ -1,5 +1,6 @@
 """The kinds of setting. Each is a validated parameter that also knows its control, and its spelling in a link."""
 
+import itertools
 import math
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -29,6 +30,18 @@ def decades(first: int, last: int) -> tuple[float, ...]:
     """Stops from 10^first to 10^last, about evenly spaced in the logarithm."""
     steps = (1, 1.2, 1.4, 1.7, 2, 2.3, 2.6, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9)
     return (*(float(f"{step}e{power}") for power in range(first, last) for step in steps), 10.0**last)
+
+
+def _for_a_widget(stops: tuple[float, ...], default: float | None) -> dict[str, Any]:
+    """A slider with even steps cannot follow the stops. It gets their step at the default, as far as that is apt."""
+    finite = [stop for stop in stops if stop < math.inf]
+    if len(finite) == 2:
+        return {"softbounds": (finite[0], min(finite[1], 1000)), "step": 1}
+    usual = default if default is not None and default < math.inf else finite[len(finite) // 2]
+    gaps = {end: round(end - start, 10) for start, end in itertools.pairwise(finite)}
+    step = gaps[min(gaps, key=lambda end: abs(end - usual))]
+    start = round(usual - step * math.floor(round((usual - finite[0]) / step, 6)), 10)
+    return {"softbounds": (start, max(end for end, gap in gaps.items() if gap <= 10 * step)), "step": step}
 
 
 class Setting:
@@ -86,15 +99,13 @@ class Dial(Setting, param.Number[Any]):
     ) -> None:
         self.symbol, self.stops, self.finite_up_to = symbol, tuple(stops), finite_up_to
         self.selects, self.automatic, self.share = selects, automatic, share
-        finite = [stop for stop in self.stops if stop < math.inf]
         super().__init__(
             None if default is None else float(default),
             bounds=(self.stops[0], self.stops[-1]),
-            softbounds=(finite[0], finite[-1]),
-            step=finite[1] - finite[0],
             allow_None=bool(automatic),
             label=label,
             doc=doc,
+            **_for_a_widget(self.stops, default),
         )
 
     def _validate(self, value: Any) -> None:
@@ -127,7 +138,8 @@ class Count(Setting, param.Integer[int]):
 
     def __init__(self, default: int, label: str, symbol: str, stops: Iterable[float], doc: str) -> None:
         self.symbol, self.stops = symbol, tuple(int(stop) for stop in stops)
-        super().__init__(default, bounds=(self.stops[0], self.stops[-1]), label=label, doc=doc)
+        bounds = self.stops[0], self.stops[-1]
+        super().__init__(default, bounds=bounds, label=label, doc=doc, **_for_a_widget(self.stops, default))
 
     def _read(self, name: str, text: str) -> int:
         return Range(name, self.stops[0], self.stops[-1]).integer(read_count(name, text))

@@ -66,7 +66,7 @@ function takeShortcuts() {
   }
 }
 
-const bokehLoaded = new Promise(resolve => {
+export const bokehLoaded = new Promise(resolve => {
   const check = () => window.Bokeh && resolve()
   document.addEventListener("load", check, true)
   check()

@@ -1,66 +1,104 @@
-// The page's websocket: it notices silence, and comes back after a loss. server/connection.py is the other end.
+// Joins the page to its session over a Panel component's messages, and notices silence. server/channel.py is the other end.
+
+import { typesetFormulas } from "lab/formulas.js"
+import { noteWhatCanBeLost, reportLoss } from "lab/loss.js"
+import { bindNavigation, currentAddress } from "lab/navigation.js"
+import { on } from "lab/page.js"
+import { offerText, saveFile } from "lab/sharing.js"
 
 const BEAT_MS = 1000
 // Counted in heartbeats and not by the clock, so that a page which was asleep or busy does not blame the link.
 const BEATS_TO_WARN = 3
-const BEATS_TO_GIVE_UP = { open: 20, opening: 60 }
-const OTHER_EDITION = 4000
 
-export class Connection {
-  #address
-  #listener
-  #socket = null
-  #silentBeats = 0
+export function runScript(src) {
+  const script = Object.assign(document.createElement("script"), { src, async: false })
+  return new Promise((onload, onerror) => document.head.append(Object.assign(script, { onload, onerror })))
+}
+
+// Dispatches "beat" every second.
+export class Connection extends EventTarget {
+  silentBeats = 0
+  // With nothing to wait for, the page asks for a sign of life only once in so many beats.
+  beatsAtRest = 1
+  #page
+  #name
+  #addressOfMathJax
+  #model = null
   #pieces = ""
+  #unaskedBeats = 0
 
-  // The listener has opened(), received(message), lost(), outdated() and heard(whether the server answers).
-  constructor(address, listener) {
-    this.#address = address
-    this.#listener = listener
-    this.#open()
+  constructor(page, name, addressOfMathJax) {
+    super()
+    this.#page = page
+    this.#name = name
+    this.#addressOfMathJax = addressOfMathJax
+    bindNavigation(page)
+    on("#copy-link", "click", () => offerText("Link", currentAddress(page)))
+    typesetFormulas(addressOfMathJax)
     setInterval(() => this.#beat(), BEAT_MS)
   }
 
-  send(message) {
-    this.#socket.send(JSON.stringify(message))
+  get isAttached() {
+    return Boolean(this.#model)
   }
 
-  #open() {
-    const socket = new WebSocket(this.#address)
-    this.#socket = socket
-    this.#silentBeats = 0
+  attach(model) {
+    this.detach()
+    this.#model = model
+    this.silentBeats = 0
+    model.on("msg:custom", this.#receive)
+    this.#page.gate.connect((request) => this.#send({ ...request, link: this.#page.link ?? "" }))
+    this.#page.gate.askForNews()
+  }
+
+  detach() {
+    this.#send({ leaving: true })
+    this.#model?.off("msg:custom", this.#receive)
+    this.#model = null
     this.#pieces = ""
-    socket.onopen = () => {
-      this.#silentBeats = 0
-      this.#listener.opened()
-    }
-    socket.onmessage = ({ data }) => this.#receive(data)
-    socket.onclose = ({ code }) => (code === OTHER_EDITION ? this.#listener.outdated() : this.#drop())
+    this.#page.gate.disconnect()
   }
 
-  #receive(piece) {
-    this.#silentBeats = 0
-    this.#listener.heard(true)
+  showWhetherLive(isLive) {
+    const banner = document.getElementById("offline")
+    if (isLive) banner.dataset.wasLive ??= ""
+    else this.#page.player.stop()
+    if (banner.hidden === isLive) return
+    banner.hidden = isLive
+    this.#page.markOutdated("silent", !isLive)
+  }
+
+  #send(message) {
+    this.#model?.send_msg(JSON.stringify({ page: this.#name, ...message }))
+    this.#unaskedBeats = 0
+  }
+
+  #receive = ([name, piece]) => {
+    if (name !== this.#name) return
+    this.silentBeats = 0
+    this.showWhetherLive(true)
     this.#pieces += piece
     if (!piece.endsWith("\n")) return
     const message = JSON.parse(this.#pieces)
     this.#pieces = ""
-    this.#listener.received(message)
+    this.#obey(message)
+  }
+
+  #obey(message) {
+    if (message.joined) return reportLoss(this.#page)
+    if (message.news) return this.#page.gate.askForNews()
+    this.#page.receive(message)
+    noteWhatCanBeLost(message)
+    typesetFormulas(this.#addressOfMathJax)
+    if (message.snippet) offerText("Python", message.snippet)
+    if (message.file) saveFile(message.file)
   }
 
   #beat() {
-    if (!this.#socket) return this.#open()
-    const isOpen = this.#socket.readyState === WebSocket.OPEN
-    if (isOpen) this.#socket.send("")
-    this.#silentBeats++
-    if (this.#silentBeats > BEATS_TO_GIVE_UP[isOpen ? "open" : "opening"]) this.#drop()
-    else if (this.#silentBeats >= BEATS_TO_WARN) this.#listener.heard(false)
-  }
-
-  #drop() {
-    Object.assign(this.#socket, { onopen: null, onmessage: null, onclose: null }).close()
-    this.#socket = null
-    this.#listener.heard(false)
-    this.#listener.lost()
+    const isAtRest = this.#page.gate.idle && !this.#page.pending && !this.silentBeats
+    if (++this.#unaskedBeats < this.beatsAtRest && isAtRest) return
+    this.#send({})
+    if (++this.silentBeats >= BEATS_TO_WARN) this.showWhetherLive(false)
+    this.dispatchEvent(new Event("beat"))
   }
 }

@@ -6,10 +6,14 @@ import {bindTour, isPlainClick} from "lab/tour.js"
 // The address is rewritten when a gesture pauses, and never adds to the history.
 const GESTURE_PAUSE_MS = 200
 
+// In a frame the address bar is the host's, and a link leads to the app as the README serves it.
+const framed = location.protocol == "about:"
+export const address = () => framed ? "http://localhost:5006/app" : location.href.replace(/[?#].*/, "")
+
 export function currentAddress(page) {
   const query = new URLSearchParams(page.gate.opening ?? page.link)
   for (const [name, text] of Object.entries(page.gate.unconfirmed)) query.set(name, text)
-  return `${location.href.replace(/[?#].*/, "")}?${String(query).replaceAll("%2C", ",")}`
+  return `${address()}?${String(query).replaceAll("%2C", ",")}`
 }
 
 export function bindNavigation(page) {
@@ -24,7 +28,7 @@ export function bindNavigation(page) {
   page.addEventListener("shown", () => {
     markTab()
     clearTimeout(timer)
-    timer = setTimeout(() => history.replaceState(null, "", currentAddress(page)), GESTURE_PAUSE_MS)
+    if (!framed) timer = setTimeout(() => history.replaceState(null, "", currentAddress(page)), GESTURE_PAUSE_MS)
   })
 
   on("[role=tab]", "click", tab => page.set({tab: tab.dataset.tab}))
@@ -51,6 +55,7 @@ export function bindNavigation(page) {
   function follow(query) {
     const left = currentAddress(page)
     open(query)
+    if (framed) return
     history.replaceState(null, "", left)
     history.pushState(null, "", query)
   }

@@ -30,9 +30,11 @@ export class Page extends EventTarget {
   #confirmed = {}
   #doubts = new Set()
   #darkness = matchMedia("(prefers-color-scheme: dark)")
+  #prefersDark
 
-  constructor() {
+  constructor(prefersDark) {
     super()
+    this.#prefersDark = prefersDark ?? (() => this.#darkness.matches)
     const {view, bounds} = JSON.parse(document.getElementById("opening").textContent)
     this.bounds = bounds
     this.cards = Object.fromEntries(all("[data-plot]").map(element => [element.dataset.plot, new Card(element, this)]))
@@ -100,7 +102,7 @@ export class Page extends EventTarget {
       if (when) setHidden(element, !holds(when, this.values))
       else element.setAttribute("aria-pressed", holds(pressedWhen, this.values))
     }
-    const theme = this.values.theme == "auto" ? (this.#darkness.matches ? "dark" : "light") : this.values.theme
+    const theme = this.values.theme == "auto" ? (this.#prefersDark() ? "dark" : "light") : this.values.theme
     const cards = Object.values(this.cards), root = document.documentElement
     if (root.dataset.theme != theme) {
       root.dataset.theme = theme

@@ -1,46 +1,58 @@
-// The page as the server serves it: joined to its session, and to a new one after a lost connection.
+// The page as the server serves it: joined to its Panel session, and to a new one after a lost connection.
 
-import {Connection} from "lab/connection.js"
-import {typesetFormulas} from "lab/formulas.js"
-import {noteWhatCanBeLost, reportLoss} from "lab/loss.js"
-import {bindNavigation, currentAddress} from "lab/navigation.js"
-import {on, Page} from "lab/page.js"
-import {offerText, saveFile} from "lab/sharing.js"
+import {bokehLoaded} from "lab/bokeh.js"
+import {Connection, runScript} from "lab/connection.js"
+import {currentAddress} from "lab/navigation.js"
+import {all, Page} from "lab/page.js"
+
+const BEATS_TO_GIVE_UP = 20, LONGEST_WAIT_BEATS = 8, FETCH_MS = 30_000
 
 const page = window.sparsityLab = new Page()
-bindNavigation(page)
-on("#copy-link", "click", () => offerText("Link", currentAddress(page)))
+const first = document.getElementById("channel")
+const connection = new Connection(page, first.dataset.page, () => first.dataset.mathjax)
+let wait = 2, beatsToRetry = Infinity
 
-const {claim, socket} = JSON.parse(document.getElementById("session").textContent)
-const banner = document.getElementById("offline")
+function lose() {
+  connection.detach()
+  connection.showWhetherLive(false)
+  beatsToRetry = 1
+}
 
-const connection = new Connection(new URL(socket, location.href).href.replace(/^http/, "ws"), {
-  opened() {
-    // The link holds the whole state, so a new session can take over from one that is gone.
-    connection.send({...claim, link: page.link})
-    reportLoss(page)
-    page.gate.connect(request => connection.send(request))
-    page.gate.askForNews()
-  },
-  received(message) {
-    if (message.news) return page.gate.askForNews()
-    page.receive(message)
-    noteWhatCanBeLost(message)
-    typesetFormulas()
-    if (message.snippet) offerText("Python", message.snippet)
-    if (message.file) saveFile(message.file)
-  },
-  heard(isLive) {
-    if (isLive) banner.dataset.wasLive ??= ""
-    else page.player.stop()
-    if (banner.hidden == isLive) return
-    banner.hidden = isLive
-    page.markOutdated("silent", !isLive)
-  },
-  lost: () => page.gate.disconnect(),
-  outdated() {
+function embed(template) {
+  document.body.append(document.createRange().createContextualFragment(`<div hidden>${template.innerHTML}</div>`))
+}
+
+function retryLater() {
+  beatsToRetry = wait = Math.min(2 * wait, LONGEST_WAIT_BEATS)
+}
+
+// Bokeh's own retries end after a minute, and its token expires. So the page fetches a new one.
+async function reconnect() {
+  const response = await fetch(location.pathname, {signal: AbortSignal.timeout(FETCH_MS)})
+  if (!response.ok) throw new Error(response.statusText)
+  const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("channel")
+  if (fresh?.dataset.edition != first.dataset.edition || !window.Bokeh?.Panel) {
     history.replaceState(null, "", currentAddress(page))
-    location.reload()
-  },
+    return location.reload()
+  }
+  if (!connection.isAttached) embed(fresh)
+  retryLater()
+}
+
+let current = null
+window.addEventListener("channel", ({detail: model}) => {
+  if (connection.isAttached) return
+  current = model
+  wait = 1
+  model.document.on_event("connection_lost", () => model == current && lose())
+  connection.attach(model)
 })
-typesetFormulas()
+connection.addEventListener("beat", () => {
+  if (connection.isAttached) return connection.silentBeats > BEATS_TO_GIVE_UP && lose()
+  if (--beatsToRetry > 0) return
+  beatsToRetry = Infinity
+  reconnect().catch(() => beatsToRetry = 1)
+})
+
+await bokehLoaded
+await Promise.all(all("link[data-channel]").map(link => runScript(link.href))).then(() => embed(first)).finally(retryLater)
