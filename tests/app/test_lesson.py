@@ -28,7 +28,7 @@ def test_the_built_in_tour_is_a_valid_lesson():
 
 
 def test_the_examples_numbers_are_the_cores():
-    steps = read_lesson(EXAMPLE)
+    _, *steps = read_lesson(EXAMPLE)
 
     def solved(number, revealed, **changes):
         state = state_of(steps[number - 1], revealed)
@@ -48,20 +48,61 @@ def test_a_file_from_windows_and_a_pasted_link_read_like_a_clean_one(read):
     assert read(saved, "utf-8-sig") == read(STEP)
 
 
+@pytest.mark.parametrize("quote", ['"', "'", '"""'])
+@pytest.mark.parametrize(
+    "words", [r"\tau matters", r"n \neq 0", r"\rho, \beta, \frac, \nu_1, \theta", r"\(\alpha\) \upsilon 5\%"]
+)
+def test_tex_is_shown_as_typed_in_any_quotes(read, words, quote):
+    assert read(STEP.replace('"One"', f"{quote}{words}{quote}"))[0].title == words
+
+
+def test_tomls_own_escapes_keep_their_meaning(read):
+    typed = r'"a\nnew line,\ne.g. \\tau \"b\" \u00bd\n\tindented"'
+    assert read(STEP.replace('"So."', typed))[0].look == 'a\nnew line,\ne.g. \\tau "b" ½\n\tindented'
+
+
+def test_settings_may_be_spaced(read):
+    assert read(STEP.replace("norm=L1", "norm = L1 &\xa0alpha = 1"))[0].settings(False) == {"norm": "L1", "alpha": "1"}
+
+
+def test_a_lesson_has_a_title_and_a_step_with_no_question_shows_all_at_once(read):
+    [step] = read('title = "Week 3"\n' + STEP.replace('question = "Why?"\n', ""))
+    assert (step.lesson, step.title, step.settings(False)) == ("Week 3", "One", {"norm": "L1", "alpha": "2"})
+
+
+@pytest.mark.parametrize("name", ["lesson.toml", "folder/../lesson.toml", "link.html"])
+def test_export_does_not_overwrite_its_lesson(name, tmp_path, capsys):
+    (tmp_path / "lesson.toml").write_text(STEP)
+    (tmp_path / "folder").mkdir()
+    (tmp_path / "link.html").hardlink_to(tmp_path / "lesson.toml")
+    assert main(["export", "--tour", str(tmp_path / "lesson.toml"), "-o", str(tmp_path / name)]) == 2
+    assert "would replace the input" in capsys.readouterr().err
+    assert (tmp_path / "lesson.toml").read_text() == STEP
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
         ('"Why?"', '"Why?', "step 2, question: not valid TOML"),
         ('"So."', '"""So.', "step 2, look: not valid TOML"),
-        ('"One"', "“One”", "step 2, title: not valid TOML"),
+        ('"One"', "“One”", "step 2, title: line 8 has a curly quote"),
+        ('"One"', '"One”', "step 2, title: line 8 has a curly quote"),
+        ('"One"', "‘One’", "step 2, title: line 8 has a curly quote"),
+        ('"So."', '"""So.\nAnd so.”””', "step 2, look: line 13 has a curly quote"),
+        ('"So."', '"“So”" she said', "step 2, look: not valid TOML"),
+        ("title =", "title\xa0=", "step 2, title: line 8 has a no-break space"),
+        ('"One"', '\u202f"One"', "step 2, title: line 8 has a narrow no-break space"),
+        ('"One"', '"One"\u200b', "step 2, title: line 8 has a zero width space"),
+        ("[[step]]", "\xa0\n[[step]]", "step 1, look: line 7 has a no-break space"),
+        ("norm=L1", "enlarge=kept", "step 2, start: enlarge must be one of 'density', "),
+        ('"So."', '"So."\nlesson = "Mine"', "step 2: there is no key called 'lesson'"),
         ("question", "Question", "step 2: there is no key called 'Question'"),
         ('look = "So."\n', "", "step 2: missing look"),
         ('"One"', "1", "step 2, title: must be text in quotes, got 1"),
         ('"norm=L1"', '{norm = "L1"}', "step 2, start: must be text"),
         ('"One"', '" "', "step 2, title: must not be empty"),
-        ("Why?", "Why" * 300, "step 2, question: has 900 characters"),
-        ("Why?", r"Why \beta?", "step 2, question: .* 'single quotes'"),
-        ("Why?", r"Why \theta?", "step 2, question: .* 'single quotes'"),
+        ("Why?", "Why" * 500, "step 2, question: has 1,500 characters"),
+        ("Why?", r"Why \tunknown?", "step 2, question: .* 'single quotes'"),
         ("norm=L1", "norm=L3", "step 2, start: norm must be one of"),
         ("norm=L1", "norm=L1&norm=L0", "step 2, start: sets norm more than once"),
         ("alpha=2", "alpha=2000", "step 2, reveal: alpha must be"),

@@ -15,6 +15,7 @@ from sparsity_lab.tabs.paper import claims
 from sparsity_lab.tabs.paper.tab import PAPER
 from sparsity_lab.tabs.registry import Settings
 from sparsity_lab.tabs.tour import STEPS, with_step_settings
+from tests.app.visitor import Visit
 
 TEACHING = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")
 NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?%?")
@@ -72,7 +73,7 @@ TOUR = [
         asked.noise,
         error(asked),
         error(shown),
-        solution(shown).n_eff,
+        solution(shown).n_eff * (1 - solution(shown).precision_recall(0)[0]),
         sc.capacity(noise=shown.noise),
     ],
     lambda asked, shown: [asked.alpha, solution(shown).n_eff, solution(shown, norm="L1").n_eff, error(shown)],
@@ -80,8 +81,8 @@ TOUR = [
     lambda asked, shown: [asked.size],
     lambda asked, shown: [
         math.atan(asked.noise / math.sqrt(asked.sparsity)) / math.pi,
-        error(shown),
         solution(shown).precision_recall(shown.threshold)[1],
+        error(shown),
     ],
     lambda asked, shown: [asked.plan_relevant, asked.plan_inputs, samples(asked), samples(shown)],
     lambda asked, shown: [error(asked), error(shown)],
@@ -92,6 +93,19 @@ TOUR = [
 def test_the_tour(number):
     step, states = STEPS[number - 1], (opened(f"tour={number}"), opened(f"tour={number}&answer=shown"))
     assert_quotes(f"{step.question} {step.look}", TOUR[number - 1](*states))
+
+
+@pytest.mark.parametrize("number", [2, 9])
+def test_a_question_does_not_show_its_answer(number):
+    """Explore always draws L1's corner, and beyond the capacity it gives logistic L1's error. So they ask for more."""
+    answer = float(NUMBER.search(STEPS[number - 1].look)[0].rstrip("%"))
+
+    def is_shown(state):
+        texts = " ".join(Visit(f"tour={number}&answer={state}").texts.values())
+        shares = [float(each[:-1]) if "%" in each else 100 * float(each) for each in NUMBER.findall(texts)]
+        return any(round(share) in (answer, 100 - answer) for share in shares)
+
+    assert (is_shown("hidden"), is_shown("shown")) == (False, True)
 
 
 def test_the_answers_to_the_exercises():

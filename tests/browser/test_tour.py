@@ -99,3 +99,16 @@ def test_a_lessons_text_stays_text_both_served_and_exported(browser, tmp_path):
             assert [page.value(name) for name in ("norm", "alpha")] == ["L1", "1.23"]
             assert page.problems == []
             page.context.close()
+
+
+def test_a_lesson_with_a_title_paragraphs_an_enlarged_plot_and_a_step_that_asks_nothing(browser, tmp_path):
+    lesson, file = harness.ROOT / "assets" / "lessons" / "noisy-labels.toml", tmp_path / "lesson.html"
+    assert main(["export", "-o", str(file), "--tour", str(lesson), "--noise", "0", "--alphas", "1,2"]) == 0
+    page = harness.Visitor(browser, file.as_uri()).open("tour=1")
+    assert "Noisy labels: step 1" in page.find(".tour h2").inner_text()
+    assert (page.find(".tour .words p").count(), page.find("[data-move=reveal]").count()) == (2, 0)
+    assert page.find(".card").evaluate_all("cards => cards.map(card => card.dataset.plot)") == ["error"]
+    assert (after(page, "PageDown"), page.find(".card").count()) == (("2", "hidden"), 4)
+    assert after(page, "PageUp", "PageUp")[0] == "1"
+    assert page.problems == []
+    page.context.close()

@@ -10,6 +10,7 @@ from typing import NoReturn
 from sparsity_core import ConvergenceError, __version__
 
 from . import curve, export, figure, plan, serve, simulate, solve
+from .files import refuse_to_overwrite_inputs
 
 COMMANDS = (serve, solve, curve, plan, figure, simulate, export)
 
@@ -30,6 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         command.register(subparsers)
     try:
         arguments = parser.parse_args(argv)
+        refuse_to_overwrite_inputs(arguments)
         code = int(arguments.run(arguments))
         sys.stdout.flush()
     except BrokenPipeError:

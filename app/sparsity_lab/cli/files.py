@@ -1,5 +1,6 @@
 """Writing a result to a file, whole or not at all."""
 
+import argparse
 import os
 import secrets
 import sys
@@ -16,6 +17,17 @@ def read_destination(name: str, text: str) -> Path | None:
     if not path.parent.is_dir():
         raise ValueError(f"cannot write {text!r}: the folder {path.parent} does not exist")
     return path
+
+
+def refuse_to_overwrite_inputs(arguments: argparse.Namespace) -> None:
+    """Every `Path` among a command's arguments is an input, but for `output`. Links and other spellings count too."""
+    given = dict(vars(arguments))
+    if not ((output := given.pop("output", None)) and output.is_file()):
+        return
+    for value in given.values():
+        for path in value if isinstance(value, list) else [value]:
+            if isinstance(path, Path) and path.exists() and path.samefile(output):
+                raise ValueError(f"cannot write {output}: that would replace the input {path}, so give -o another name")
 
 
 def write_whole(path: Path | None, content: bytes) -> None:

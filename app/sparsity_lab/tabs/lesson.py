@@ -1,7 +1,6 @@
 """Reads someone's own tour, and names the step and the key of any mistake in it."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,15 +9,15 @@ from sparsity_core.model import choice, shown
 
 from .registry import SETTINGS, TABS, Settings
 from .tour import MOST_STEPS, Step
+from .tour.typed import read_toml
 
 MOST_CHARACTERS = 500_000
-_LONGEST = {"title": 80, "question": 600, "look": 600, "hands_on": 200}
+_LONGEST = {"title": 80, "question": 1200, "look": 1200, "hands_on": 200}
 """Of the words, in characters. More would crowd out the plots."""
-_MAY_BE_EMPTY = ("start", "reveal", *Step._field_defaults)
+_KEYS = ("title", "start", "question", "reveal", "look", "hands_on", "plot")
+_MAY_BE_EMPTY = ("start", *Step._field_defaults)
 _ADDRESS = re.compile(r"^[^=&]*\?")
-_HEADER, _KEY = re.compile(r"\s*\[\[\s*step\s*\]\]"), re.compile(r"\s*([\w-]+)\s*[=:]")
-_EATEN_BACKSLASH = re.compile(r"[\x00-\x08\x0b-\x1f]|(?<=[^\n\t])\t(?=[a-z])")
-"""What double quotes make of \\beta, \\frac, \\rho or \\theta."""
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]|(?<=[^\n\t])\t(?=[a-z])")
 
 
 @contextmanager
@@ -41,18 +40,6 @@ def state_of(step: Step, revealed: bool) -> Settings:
     return Settings(**values)
 
 
-def _place_of(error: tomllib.TOMLDecodeError, text: str) -> str:
-    """The last step and key that begin at or before a syntax error."""
-    line_number = re.search(r"at line (\d+)", str(error))
-    step, key = 0, ""
-    for line in text.split("\n")[: int(line_number[1]) if line_number else None]:
-        if _HEADER.match(line):
-            step, key = step + 1, ""
-        elif found := _KEY.match(line):
-            key = f", {found[1]}"
-    return f"step {step}{key}" if step else "before the first [[step]]"
-
-
 def _text(key: str, value: object) -> str:
     if not isinstance(value, str):
         raise ValueError(f"must be text in quotes, got {shown(value)}")
@@ -61,31 +48,37 @@ def _text(key: str, value: object) -> str:
         raise ValueError("must not be empty")
     if len(text) > _LONGEST.get(key, MOST_CHARACTERS):
         raise ValueError(f"has {len(text):,} characters, and at most {_LONGEST[key]} fit")
-    if _EATEN_BACKSLASH.search(text):
+    if _CONTROL.search(text):
         raise ValueError("has a control character; to keep a backslash, put the text in 'single quotes'")
+    text = re.sub(r"\n\s*\n", "\n\n", text)
     if key in ("start", "reveal"):
-        text = _ADDRESS.sub("", text)
+        text = _ADDRESS.sub("", re.sub(r"\s*([=&])\s*", r"\1", text))
         names = [part.partition("=")[0].lower() for part in text.split("&") if part]
         if len(names) > len(set(names)):
             raise ValueError(f"sets {max(names, key=names.count)} more than once")
     return text
 
 
-def _step(number: int, table: dict[str, object]) -> Step:
-    texts = {}
+def _step(number: int, table: dict[str, object], lesson: str) -> Step:
+    texts = {"lesson": lesson}
     for key, value in table.items():
-        if key not in Step._fields:
-            raise ValueError(f"step {number}: there is no key called {shown(key)}; use {', '.join(Step._fields)}")
+        if key not in _KEYS:
+            raise ValueError(f"step {number}: there is no key called {shown(key)}; use {', '.join(_KEYS)}")
         with _at(f"step {number}, {key}"):
             texts[key] = _text(key, value)
     if missing := [key for key in Step._fields if key not in texts and key not in Step._field_defaults]:
         raise ValueError(f"step {number}: missing {', '.join(missing)}")
     step = Step(**texts)
     in_view: dict[str, str] = {}
+    enlarged: dict[str, str] = {}
     for key, revealed in (("start", False), ("reveal", True)):
         with _at(f"step {number}, {key}"):
-            state = state_of(step, revealed)
+            state = state_of(step if revealed else step._replace(reveal=""), revealed)
         in_view |= {plot.name: plot.name for plot in TABS[state.tab].view_at(state).plots}
+        enlarged |= {key: state.enlarge} if state.enlarge else {}
+    for key, name in enlarged.items():
+        with _at(f"step {number}, {key}"):
+            choice("enlarge", name, in_view)
     with _at(f"step {number}"):
         return step._replace(plot=choice("plot", step.plot, in_view)) if step.plot else step
 
@@ -101,15 +94,15 @@ def read_lesson(path: Path) -> tuple[Step, ...]:
             raise ValueError("is not UTF-8 text: save it with that encoding") from None
         if len(text) > MOST_CHARACTERS:
             raise ValueError(f"has more than {MOST_CHARACTERS:,} characters")
-        try:
-            content = tomllib.loads(text)
-        except tomllib.TOMLDecodeError as error:
-            raise ValueError(f"{_place_of(error, text)}: not valid TOML: {error}") from None
+        content = read_toml(text)
         tables = content.pop("step", None)
+        title = content.pop("title", None) if tables else None
+        with _at("title"):
+            lesson = "" if title is None else _text("title", title)
         if content:
             raise ValueError(f"{shown(next(iter(content)))} is outside any step: begin each with the line [[step]]")
         if not (tables and isinstance(tables, list) and all(isinstance(table, dict) for table in tables)):
             raise ValueError("has no steps: begin each with the line [[step]], in double brackets")
         if len(tables) > MOST_STEPS:
             raise ValueError(f"step {MOST_STEPS + 1}: a tour has at most {MOST_STEPS} steps, not {len(tables):,}")
-        return tuple(_step(number, table) for number, table in enumerate(tables, 1))
+        return tuple(_step(number, table, lesson) for number, table in enumerate(tables, 1))

@@ -8,12 +8,14 @@ export const isPlainClick = (event) => !(event.ctrlKey || event.metaKey || event
 export function bindTour(page, follow) {
   const panels = [...document.querySelectorAll(".tour")]
   const numbers = panels.map((panel) => panel.dataset.step)
+  const asks = (index) => panels[index]?.hasAttribute("data-asks")
 
   // Where the tour will be once every request is answered, so that quick presses add up.
   function position() {
     const { opening } = page.gate
     const { tour, answer } = opening === undefined ? page.values : Object.fromEntries(new URLSearchParams(opening))
-    return [numbers.indexOf(tour), answer === "shown"]
+    const index = numbers.indexOf(tour)
+    return [index, answer === "shown" || !asks(index)]
   }
 
   function move(name) {
@@ -23,7 +25,7 @@ export function bindTour(page, follow) {
       back: [index - 1, false],
       reveal: [index, true],
       forward: revealed ? [index + 1, false] : [index, true],
-      backward: revealed ? [index, false] : [index - 1, true],
+      backward: revealed && asks(index) ? [index, false] : [index - 1, true],
     }[name]
     if (!(to in numbers) || (to === index && reveals === revealed)) return
     follow(`?tour=${numbers[to]}${reveals ? "&answer=shown" : ""}`)

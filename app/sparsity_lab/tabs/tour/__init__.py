@@ -17,17 +17,21 @@ class Step(NamedTuple):
     title: str
     start: str
     """The settings under which the question is asked, as a link's query."""
-    question: str
-    reveal: str
-    """The settings that change to show the answer."""
     look: str
+    question: str = ""
+    """Without one, the step shows its answer at once."""
+    reveal: str = ""
+    """The settings that change to show the answer."""
     hands_on: str = ""
     """What to try next. An exported file leaves it out, since it has fewer controls."""
     plot: str = ""
     """The plot to bring into view."""
+    lesson: str = ""
+    """The title of the lesson that it belongs to."""
 
     def settings(self, revealed: bool) -> dict[str, str]:
-        return link.normalised(link.parse(self.start)) | link.normalised(link.parse(self.reveal if revealed else ""))
+        changes = self.reveal if revealed or not self.question else ""
+        return link.normalised(link.parse(self.start)) | link.normalised(link.parse(changes))
 
 
 FILE = Path(__file__).with_name("tour.toml")
