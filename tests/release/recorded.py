@@ -8,11 +8,16 @@ import pytest
 
 DATA = Path(__file__).parent / "data"
 FIRST, SECOND = "424d62d", "8220cde"
+CORRECTED_PICKS = {"sc.plan(inputs=1_000_000, relevant=1)": 1.0, "sc.plan(inputs=2, relevant=2)": 2.0}
+"""The release picked fewer inputs than it had to find."""
 
 
 @cache
 def recorded(release, name):
-    return json.loads((DATA / release / f"{name}.json").read_text(encoding="utf-8"))
+    answers = json.loads((DATA / release / f"{name}.json").read_text(encoding="utf-8"))
+    for call in CORRECTED_PICKS.keys() & answers.keys():
+        answers[call]["returns"]["picks"] = CORRECTED_PICKS[call]
+    return answers
 
 
 def cases(first, second):
@@ -21,7 +26,12 @@ def cases(first, second):
 
 
 def tolerance(case):
-    """That of the reference tables, except for a logistic fit, which the docs promise to 0.1%."""
+    """That of the reference tables, unless the release was less exact.
+
+    Its docs promise a logistic fit to 0.1%. It interpolated a plan's α, so that 16/0.9 picks came out as 17.777808.
+    """
+    if case.startswith(("sc.plan(", "plan ")):
+        return 5e-6
     is_fit = "logistic" in case.lower() and ("experiments.run" in case or case.startswith("simulate"))
     return 1e-3 if is_fit else 1e-6
 

@@ -14,7 +14,7 @@ def test_a_command_prints_what_it_printed_in_the_release(release, command):
 def test_a_plan_keeps_its_keys_and_values(command):
     """It may have more keys."""
     released, found = recorded(SECOND, "plans")[command], outcome(f"{command} --json")["json"]
-    assert {key: found[key] for key in released} == close_to(released)
+    assert {key: found[key] for key in released} == close_to(released, tolerance(command))
     assert f"{released['samples']:,}" in run(command.split())[1]
 
 
