@@ -14,9 +14,10 @@ def without_mirror_image(column: Column) -> tuple[Column, int]:
     Otherwise all of it, and 0.
     """
     if column.size > 1 and abs(column[0]) == abs(column[-1]):
-        for sign in (1, -1):
-            if np.array_equal(column, sign * column[::-1], equal_nan=True):
-                return column[column.size // 2 :], sign
+        sign = 1 if column[0] == column[-1] else -1
+        # A NaN is unequal even to its own image.
+        if np.count_nonzero(column != sign * column[::-1]) == np.count_nonzero(np.isnan(column)):
+            return column[column.size // 2 :], sign
     return column, 0
 
 
@@ -25,9 +26,10 @@ def byte_planes(bits: NDArray[np.int32]) -> bytes:
 
     With their sign moved to the lowest bit and their bytes grouped by significance, there are long runs of zeros.
     """
-    padded = np.concatenate([np.zeros(2, np.int32), bits])
-    steps = padded[2:] - 2 * padded[1:-1] + padded[:-2]
-    return bytes(((steps << 1) ^ (steps >> 31)).astype("<u4").view(np.uint8).reshape(-1, 4).T.tobytes())
+    steps = bits.copy()
+    for _ in range(2):
+        steps[1:] = steps[1:] - steps[:-1]
+    return ((steps << 1) ^ (steps >> 31)).astype("<i4", copy=False).view(np.uint8).reshape(-1, 4).T.tobytes()
 
 
 def encoded(column: Column) -> str:

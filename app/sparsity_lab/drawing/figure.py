@@ -37,12 +37,13 @@ def _axis(declared: Axis) -> models.Axis:
     return axis
 
 
-def _renderer(layer: Layer) -> Any:
+def _renderer(layer: Layer, plot: Plot) -> Any:
+    """Bokeh paints its overlay without the rest: the markers without the curves, or the curves without the axes."""
     glyph = _GLYPHS[layer.kind]
     words = {"text": "text", "text_font": {"value": FONT}} if layer.kind == "text" else {}
     return GlyphRenderer(
         name=layer.name,
-        level="overlay" if layer.moves else "glyph",
+        level="overlay" if layer.moves or not any(other.moves for other in plot.layers) else "glyph",
         data_source=models.ColumnDataSource(source_data(layer, EMPTY)),
         glyph=glyph(x="x", y="y", **bokeh_style(layer), **words),
         muted_glyph=glyph(x="x", y="y", **bokeh_style(layer, muted=True)) if layer.kind == "line" else None,
@@ -72,7 +73,7 @@ def _toolbar(plot: Plot, renderers: list[Any]) -> models.Toolbar:
 
 
 def figure(plot: Plot) -> models.Plot:
-    renderers, x_axis, y_axis = [_renderer(layer) for layer in plot.layers], _axis(plot.x), _axis(plot.y)
+    renderers, x_axis, y_axis = [_renderer(layer, plot) for layer in plot.layers], _axis(plot.x), _axis(plot.y)
     furniture: dict[str, Any] = {
         "below": [x_axis],
         "left": [y_axis],

@@ -16,11 +16,6 @@ def source_data(layer: Layer, columns: Columns) -> dict[str, Any]:
     return {"x": x, "y": y, **({"text": columns["text"].tolist()} if layer.kind == "text" else {})}
 
 
-def _encoded(layer: Layer, columns: Columns) -> dict[str, Any]:
-    data = source_data(layer, columns)
-    return data | {axis: encoded(data[axis]) for axis in "xy"}
-
-
 def surroundings(frame: Frame) -> dict[str, Any]:
     """What the page needs of a frame besides its data."""
     return {
@@ -45,9 +40,9 @@ class LivePlot:
             columns = frame.layers.get(layer.name, EMPTY)
             old_columns, old_hash = self._shown.get(layer.name, (None, None))
             if columns is not old_columns:
-                data = _encoded(layer, columns)
-                new_hash = hash((data["x"], data["y"], *data.get("text", ())))
+                data = source_data(layer, columns)
+                new_hash = hash((data["x"].tobytes(), data["y"].tobytes(), *data.get("text", ())))
                 self._shown[layer.name] = columns, new_hash
                 if new_hash != old_hash:
-                    layers[layer.name] = data
+                    layers[layer.name] = data | {axis: encoded(data[axis]) for axis in "xy"}
         return {**surroundings(frame), "layers": layers}

@@ -39,9 +39,23 @@ const SHORTCUTS = {
       for (const step of ["set_data", "set_visuals", "after_visuals", "after_lazy_visuals", "map_data"]) glyph[step] = () => {}
     }
   },
+  // New data of another length are prepared twice, and their colours a third time when they are painted.
+  "models/renderers/glyph_renderer GlyphRendererView update_data": update => function () {
+    return this.updating ??= Promise.resolve().then(() => { this.updating = null; return update.call(this) })
+  },
+  "models/renderers/glyph_renderer GlyphRendererView _update_masked_indices": () => function () { return this.glyph.mask_data() },
+  // No range of ours follows the data.
+  "models/plots/range_manager RangeManager _update_dataranges": () => () => {},
+  // Only hovering needs the points' index, so it is built when asked for.
+  "models/glyphs/glyph GlyphView index_data": build => function () { this.buildIndex = build },
+  "models/glyphs/glyph GlyphView index": index => function () {
+    this.buildIndex?.()
+    this.buildIndex = null
+    return index.call(this)
+  },
   // Finding the markers in view costs more than painting them all.
   "models/glyphs/marker MarkerView _mask_data": () => undefined,
-  // Markers on the overlay, which is painted without the curves, would spill over the axes in a zoom.
+  // Layers on the overlay would spill over the axes in a zoom.
   "models/renderers/glyph_renderer GlyphRendererView needs_clip": () => () => true,
   // A pointer that rests for 300 ms becomes a long press, which no tool of ours uses, and can no longer draw a box.
   "core/ui_gestures UIGestures _start_timeout": () => () => {},

@@ -99,7 +99,7 @@ export class Card {
   }
 
   placeHandles() {
-    if (this.area) this.handles.forEach(handle => handle.place())
+    if (this.handles.length && this.area) this.handles.forEach(handle => handle.place())
   }
 
   // While a handle is held the axes stand still, or it would run away from the pointer.

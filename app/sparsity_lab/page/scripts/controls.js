@@ -51,8 +51,9 @@ function bindDial(element, change) {
       change(stops[slider.value])
     })
   }
+  const {stopsFlag, stops: usual} = element.dataset
   return (text, values) => {
-    const wanted = values[element.dataset.stopsFlag] || element.dataset.stops
+    const wanted = values[stopsFlag] || usual
     if (wanted != listed) {
       stops = (listed = wanted).split(" ")
       numbers = stops.map(toNumber)
@@ -65,8 +66,12 @@ function bindDial(element, change) {
 
 function bindChoice(element, change) {
   const inputs = [...element.querySelectorAll("input")]
-  element.addEventListener("change", () => change(inputs.filter(input => input.checked).map(input => input.value).join()))
-  return text => inputs.forEach(input => input.checked = text.split(",").includes(input.value))
+  let shown
+  element.addEventListener("change", () => change(shown = inputs.filter(input => input.checked).map(input => input.value).join()))
+  return text => {
+    if (text !== shown) inputs.forEach(input => input.checked = text.split(",").includes(input.value))
+    shown = text
+  }
 }
 
 // The last button stands for a list of sizes, which the box beside it holds.

@@ -71,7 +71,11 @@ export class Handle {
   place() {
     const {bbox} = this.card.area, [x, y] = this.pixel, {values} = this.page
     const inside = x >= bbox.left - 1 && x <= bbox.right + 1 && y >= bbox.top - 1 && y <= bbox.bottom + 1
-    this.element.hidden = !inside || this.card.surroundings.idleHandles.includes(this.x)
+    const hidden = !inside || this.card.surroundings.idleHandles.includes(this.x)
+    const placed = [hidden, x, y, bbox.height, values[this.x], values[this.y]].join()
+    if (placed == this.placed) return
+    this.placed = placed
+    this.element.hidden = hidden
     this.element.style.translate = `${x}px ${y}px`
     if (!this.y) this.element.style.height = `${bbox.height}px`
     this.element.setAttribute("aria-valuenow", values[this.x])

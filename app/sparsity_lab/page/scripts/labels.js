@@ -20,18 +20,18 @@ function sampled({ x, y }, kind, { bbox, x_scale, y_scale }) {
   const points = []
   let owed = 0
   for (let i = 0; i < xs.length; i++) {
-    if (kind === "points") points.push([xs[i], ys[i]])
+    if (kind === "points") points.push({ x: xs[i], y: ys[i] })
     const length = Math.hypot(xs[i + 1] - xs[i], ys[i + 1] - ys[i])
     // A deep zoom leaves segments of millions of pixels.
     const step = Math.max(SAMPLE_PX, length / 1000)
     if (kind === "points" || !Number.isFinite(length)) continue
     for (; owed < length; owed += step) {
       const share = owed / length
-      points.push([xs[i] + share * (xs[i + 1] - xs[i]), ys[i] + share * (ys[i + 1] - ys[i])])
+      points.push({ x: xs[i] + share * (xs[i + 1] - xs[i]), y: ys[i] + share * (ys[i + 1] - ys[i]) })
     }
     owed = Math.min(owed - length, SAMPLE_PX)
   }
-  return points.filter(([left, top]) => bbox.contains(left, top))
+  return points.filter((point) => bbox.contains(point.x, point.y))
 }
 
 function boxesOfText({ x, y, text }, align, size, { x_scale, y_scale }) {
@@ -49,8 +49,10 @@ function boxOfHandle({ pixel: [x, y] }, size, bbox) {
   return { left: x - size / 2, top: y, width: size, height: 0.15 * bbox.height + 2 * size }
 }
 
-function distance({ left, top, width, height }, [x, y]) {
+// Up to CLEAR_PX, which most points are beyond.
+function distance({ left, top, width, height }, { x, y }) {
   const across = Math.max(left - x, x - left - width, 0)
+  if (across >= CLEAR_PX) return CLEAR_PX
   const down = Math.max(top - y, y - top - height, 0)
   return Math.sqrt(across * across + down * down)
 }
@@ -61,17 +63,19 @@ const overlap = (one, other) =>
   one.top < other.top + other.height &&
   other.top < one.top + one.height
 
-function cost(box, own, { marks, taken, bbox }) {
+// The sum stops once it is past `limit`.
+function cost(box, own, { marks, taken, bbox }, limit = Infinity) {
   const isInside = bbox.contains(box.left, box.top) && bbox.contains(box.left + box.width, box.top + box.height)
   if (!isInside) return COSTS.outside
   let total = COSTS.overlap * taken.filter((other) => overlap(box, other)).length
   for (const mark of marks) {
+    if (total > limit) break
     let least = CLEAR_PX
     let isShared = false
     for (const point of mark.points) {
       const away = distance(box, point)
       least = Math.min(least, away)
-      isShared ||= away < CLEAR_PX && Math.hypot(point[0] - box.x, point[1] - box.y) < SAMPLE_PX
+      isShared ||= away < CLEAR_PX && Math.hypot(point.x - box.x, point.y - box.y) < SAMPLE_PX
     }
     if (least < GAP_PX[mark.kind]) total += COSTS.crossing
     if (mark !== own) total += COSTS.nearness * (1 - least / CLEAR_PX) + (isShared ? COSTS.shared : 0)
@@ -81,7 +85,7 @@ function cost(box, own, { marks, taken, bbox }) {
 
 // A place is a share of the way along the mark, and a side of it. The box keeps the `x` and `y` that it points at.
 function boxAt([share, [right, down]], { points, kind }, [width, height]) {
-  const [x, y] = points[Math.round(share * (points.length - 1))]
+  const { x, y } = points[Math.round(share * (points.length - 1))]
   const gap = GAP_PX[kind] + 1
   const [left, top] = [right > 0 ? x + gap : x - gap - width, down > 0 ? y + gap : y - gap - height]
   return { x, y, left, top, width, height }
@@ -154,7 +158,7 @@ export class Labels {
     let best = former
     let least = former ? cost(boxAt(former, mark, size), mark, scene) - COSTS.move : Infinity
     for (const place of least > 0 ? PLACES : []) {
-      const total = cost(boxAt(place, mark, size), mark, scene) + Math.abs(place[0] - 0.6)
+      const total = cost(boxAt(place, mark, size), mark, scene, least) + Math.abs(place[0] - 0.6)
       if (total < least) [best, least] = [place, total]
     }
     this.#places.set(mark.name, best)

@@ -28,6 +28,9 @@ export class Page extends EventTarget {
   // Whether the server is still working on something for this page.
   pending = false
   #confirmed = {}
+  // Elements by the name of the value that they test, and of the text that they hold.
+  #conditional
+  #texts = Map.groupBy(all("[data-text]"), ({dataset}) => dataset.text)
   #doubts = new Set()
   #darkness = matchMedia("(prefers-color-scheme: dark)")
   #prefersDark
@@ -40,7 +43,7 @@ export class Page extends EventTarget {
     this.cards = Object.fromEntries(all("[data-plot]").map(element => [element.dataset.plot, new Card(element, this)]))
     this.player = new Player(this)
     this.showControls = bindControls(values => this.set(values))
-    this.conditional = all("[data-when], [data-pressed-when]")
+    this.#conditional = Map.groupBy(all("[data-when], [data-pressed-when]"), ({dataset}) => (dataset.when ?? dataset.pressedWhen).match(/\w+/)[0])
     this.#listen()
     bindEnlarging(this)
     keepFocus(this)
@@ -68,7 +71,7 @@ export class Page extends EventTarget {
     this.#confirmed = {...this.#confirmed, ...reply.values}
     this.link = reply.link
     for (const [name, html] of Object.entries(reply.texts)) {
-      all(`[data-text="${name}"]`).forEach(element => element.innerHTML = html)
+      this.#texts.get(name)?.forEach(element => element.innerHTML = html)
     }
     this.#show()
     for (const [name, change] of Object.entries(reply.plots)) this.cards[name].show(change)
@@ -84,7 +87,7 @@ export class Page extends EventTarget {
   #markPending({plots = [], texts = [], more = false} = {}) {
     this.pending = plots.length > 0 || texts.length > 0 || more
     for (const [name, card] of Object.entries(this.cards)) setBusy(card.element, plots.includes(name))
-    for (const element of all("[data-text]")) setBusy(element, texts.includes(element.dataset.text))
+    this.#texts.forEach((elements, name) => elements.forEach(element => setBusy(element, texts.includes(name))))
   }
 
   notify(messages) {
@@ -95,12 +98,15 @@ export class Page extends EventTarget {
   }
 
   #show() {
+    const former = this.values, isFirst = !("tab" in former)
     this.values = {...this.#confirmed, ...this.gate.unconfirmed}
     this.showControls(this.values)
-    for (const element of this.conditional) {
-      const {when, pressedWhen} = element.dataset
-      if (when) setHidden(element, !holds(when, this.values))
-      else element.setAttribute("aria-pressed", holds(pressedWhen, this.values))
+    for (const [name, elements] of this.#conditional) {
+      for (const element of isFirst || this.values[name] !== former[name] ? elements : []) {
+        const {when, pressedWhen} = element.dataset
+        if (when) setHidden(element, !holds(when, this.values))
+        else element.setAttribute("aria-pressed", holds(pressedWhen, this.values))
+      }
     }
     const theme = this.values.theme == "auto" ? (this.#prefersDark() ? "dark" : "light") : this.values.theme
     const cards = Object.values(this.cards), root = document.documentElement

@@ -81,7 +81,7 @@ DENSITY = Plot(
         Layer("zeros", "line", "ink", width=3.5),
         Layer("zeros tip", "points", "ink", width=13, marker="triangle"),
         Layer("zeros weight", "text", "ink"),
-        Layer("threshold", "line", "ink", width=1.5, dash=(4, 3), opacity=0.8, moves=True),
+        Layer("threshold", "line", "ink", width=1.5, dash=(4, 3), opacity=0.8),
     ),
     draw,
     handles=(Handle("Threshold", "threshold", symbol="J_th"),),

@@ -45,7 +45,7 @@ SELECTION = Plot(
         GHOST,
         *METHOD_LINES,
         Layer("end", "points", "soft", "All non-zero kept", width=7, marker="square", minor=True),
-        replace(CURRENT, label="At J_th", meaning=""),
+        replace(CURRENT, label="At J_th", meaning="", moves=False),
     ),
     draw,
     direct_labels=True,
