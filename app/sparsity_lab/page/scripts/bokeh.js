@@ -12,7 +12,7 @@ function rememberedForAxis(compute) {
   }
 }
 
-// The page works without any of these, and all but the last two only buy speed. Each remakes the method or getter that it names.
+// The page works without any of these, and all but the last only buy speed. Each remakes the method or getter that it names.
 const SHORTCUTS = {
   // Bokeh looks for a CSS override of every colour and width that it paints. We set none.
   "core/visuals/visual VisualProperties _get_css_value": () => () => "",
@@ -55,8 +55,6 @@ const SHORTCUTS = {
   },
   // Finding the markers in view costs more than painting them all.
   "models/glyphs/marker MarkerView _mask_data": () => undefined,
-  // Layers on the overlay would spill over the axes in a zoom.
-  "models/renderers/glyph_renderer GlyphRendererView needs_clip": () => () => true,
   // A pointer that rests for 300 ms becomes a long press, which no tool of ours uses, and can no longer draw a box.
   "core/ui_gestures UIGestures _start_timeout": () => () => {},
 }
@@ -80,11 +78,16 @@ function takeShortcuts() {
   }
 }
 
-export const bokehLoaded = new Promise(resolve => {
+export // Layers on the overlay would spill over the axes.
+function clipOverlays() {
+  Object.defineProperty(Bokeh.require("models/renderers/glyph_renderer").GlyphRendererView.prototype, "needs_clip", {value: true})
+}
+
+const bokehLoaded = new Promise(resolve => {
   const check = () => window.Bokeh && resolve()
   document.addEventListener("load", check, true)
   check()
-}).then(takeShortcuts)
+}).then(takeShortcuts).then(clipOverlays)
 
 export async function loadMathJax(src) {
   await bokehLoaded
