@@ -32,7 +32,7 @@ _STEP_EDGES = np.array([-7, -3, 3, 7])
 """Where panels meet around the step."""
 _FORCE_EDGES = np.array([-24, -10, -3.5, 0, 3.5])
 _DECAY_EDGES = np.array([3.5, 10, 24])
-"""Where panels meet as the force dies away, counted from the margin at the step. The last ends the integral."""
+"""Where panels meet as the force dies away, counted from the margin at ωv + yb = 0. The last ends the integral."""
 _PANELS = _NORMAL_EDGES.size + _STEP_EDGES.size + _FORCE_EDGES.size + _DECAY_EDGES.size - 1
 
 
@@ -81,12 +81,14 @@ class _Class(NamedTuple):
         """Panels over m − yb, which meet wherever the normal weight, its step or the force changes scale."""
         cosecant = np.hypot(1, self.cotangent)
         step = np.clip((_STEP_EDGES + self.cut * cosecant) / np.maximum(self.cotangent, 1e-3), -_REACH, _REACH)
-        fields = self.length * np.hstack([np.tile(_NORMAL_EDGES, (len(step), 1)), step])
-        middle = np.maximum(self.length * self.cut * self.cotangent / cosecant, -self.bias)
-        moved = self._moved(np.hstack([fields, middle]))
-        decay = moved[:, -1:] + _DECAY_EDGES
-        edges = np.hstack([moved[:, :-1], decay, _FORCE_EDGES - self.bias])
-        return np.sort(np.clip(edges, moved[:, :1], np.minimum(moved[:, 1:2], decay[:, -1:])))
+        normal = np.hstack([np.tile(_NORMAL_EDGES, (len(step), 1)), step])
+        # The force dies away from where ωv + yb = 0, but a class may only begin beyond that.
+        knee, start = -self.bias, self.length * self.cut * self.cotangent / cosecant
+        bends = [knee - self.length, np.maximum(start, knee)] if self.cut.any() else []
+        moved = self._moved(np.hstack([self.length * normal, *bends, knee]))
+        end = moved[:, normal.shape[1] :].max(axis=1, keepdims=True) + _DECAY_EDGES[-1]
+        edges = np.hstack([moved, moved[:, -1:] + _DECAY_EDGES, end, _FORCE_EDGES - self.bias])
+        return np.sort(np.clip(edges, moved[:, :1], np.minimum(moved[:, 1:2], end)))
 
 
 class _Nodes(NamedTuple):

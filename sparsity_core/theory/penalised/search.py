@@ -132,20 +132,26 @@ def _at_penalty(
     return root
 
 
-def _usual_penalty(equations: Equations, alphas: Array) -> Array:
-    """A first guess at the best log λ: half of that at which noise alone keeps about as many as are relevant."""
-    spread = np.sqrt(alphas * np.exp(equations.loss.empty[0][0]))
-    return np.asarray(np.log(-ndtri(np.minimum(alphas, equations.teacher.sparsity) / 4) * spread / 2))
+def _starting_penalties(equations: Equations, alphas: Array) -> list[Array]:
+    """A log λ near each maximum that the merit may have, or NaN. The first is the likeliest."""
+    loss, a = equations.loss, equations.l1_ratio
+    # Half the L1 penalty at which noise alone keeps about as many weights as are relevant.
+    spread = np.sqrt(alphas * np.exp(loss.empty[0][0]))
+    usual = np.log(-ndtri(np.minimum(alphas, equations.teacher.sparsity) / 4) * spread / 2)
+    # A penalty that is mostly ridge has one best strength as a ridge, and another once its L1 part bites.
+    return [usual - math.log(a or 1), np.log(loss.rival_penalties(alphas)), *([usual] if 0 < a < 0.5 else [])]
 
 
-def _at_best_penalty(equations: Equations, alphas: Array, log_penalty: Array, start: Array | None = None) -> Root:
-    """Searches from this penalty, and from the loss's rival one if it has any."""
-    root, rivals = _nearest_best(equations, alphas, log_penalty, start), equations.loss.rival_penalties(alphas)
-    if (rows := np.flatnonzero(rivals > 0)).size:
-        other = _nearest_best(equations, alphas[rows], np.log(rivals[rows]), None)
-        merits = [equations.merit(unknowns, EXACT.order) for unknowns in (root.unknowns[rows], other.unknowns)]
-        wins = merits[1] > merits[0] + 1e-9
-        root.put(rows[wins], other.taken(wins))
+def _at_best_penalty(equations: Equations, alphas: Array, warm: tuple[Array, Array] | None = None) -> Root:
+    """`warm` is a log λ and its unknowns to start from."""
+    first, *rivals = _starting_penalties(equations, alphas)
+    root = _nearest_best(equations, alphas, *(warm or (first, None)))
+    for rival in [*rivals, first] if warm and not np.isnan(rivals).all() else rivals:
+        if (rows := np.flatnonzero(~np.isnan(rival))).size:
+            other = _nearest_best(equations, alphas[rows], rival[rows], None)
+            merits = [equations.merit(unknowns, EXACT.order) for unknowns in (root.unknowns[rows], other.unknowns)]
+            wins = merits[1] > merits[0] + 1e-9
+            root.put(rows[wins], other.taken(wins))
     return root
 
 
@@ -181,13 +187,13 @@ def _nearest_best(equations: Equations, alphas: Array, log_penalty: Array, start
 def _from_guess(equations: Equations, alphas: Array, log_penalty: Array | None, guess: Guess | None) -> Root:
     if guess is None:
         if log_penalty is None:
-            return _at_best_penalty(equations, alphas, _usual_penalty(equations, alphas))
+            return _at_best_penalty(equations, alphas)
         return _at_penalty(equations, alphas, log_penalty)
     # Q̂, R̂ and K grow about as α does, and the best λ keeps τ as it is.
     growth = np.log(alphas / guess.alpha) / 2
     start = guess.unknowns + growth[:, None] * np.array([1, 0, -1, 0])[: guess.unknowns.size]
     if log_penalty is None:
-        return _at_best_penalty(equations, alphas, guess.log_penalty + growth, start)
+        return _at_best_penalty(equations, alphas, (guess.log_penalty + growth, start))
     start[:, 1] += log_penalty - guess.log_penalty - growth
     return _at_penalty(equations, alphas, log_penalty, start)
 

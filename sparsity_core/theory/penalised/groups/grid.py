@@ -23,6 +23,8 @@ _GROWTH = 0.15
 """The most that the spacing in u grows from one node to the next."""
 _SMOOTHING, _OVERHANG = 1.5, 13
 """The deviation and the radius, in nodes, of the kernel that makes u an analytic function of the node's number."""
+_ALIAS_WEIGHT = 4.0
+"""The logarithm of how much more an alias weighs than its chance, since many members have large errors there."""
 _MARGIN = 1.04
 """Lets a grid serve slightly other members."""
 
@@ -82,7 +84,7 @@ class _Bounds(NamedTuple):
     def periods(self, shifts: Array) -> Array:
         """A bound on |G(u)|, beyond which the rule in k repeats."""
         rates, cumulants = self._cumulants(shifts, 1)
-        return np.asarray(_MARGIN * ((cumulants + self.depth) / rates).min(axis=0))
+        return np.asarray(_MARGIN * ((cumulants + self.depth + _ALIAS_WEIGHT) / rates).min(axis=0))
 
     def last_waves(self, shifts: Array) -> Array:
         """The k beyond which the other members and z₀ damp everything."""
@@ -130,7 +132,6 @@ def grid_for(member: Member, size: int, depth: float) -> Grid:
             break
         bounds = bounds._replace(blur=(member.correlation + bounds.blur) * max(excess, 1.3) - member.correlation)
     shifts, weights = _nodes(probes, spacings)
-    # The period rises with u, so that of the next probe is safe.
-    steps = 2 * math.pi / periods[np.minimum(np.searchsorted(probes, shifts), probes.size - 1)]
+    steps = 2 * math.pi / bounds.periods(shifts)
     count = math.ceil((bounds.last_waves(shifts) / steps).max())
     return Grid(shifts, weights, np.outer(steps, np.arange(count) + 0.5), bounds.blur)

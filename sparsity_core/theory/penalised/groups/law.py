@@ -19,7 +19,7 @@ from .integrals import Group
 from .member import Member, Mixture
 
 _NEARBY = 0.03
-_SLOPE_DEPTH = 12.0
+_SLOPE_DEPTH = 14.0
 """Enough for the derivatives, which only steer."""
 
 
@@ -86,7 +86,7 @@ class Grouped:
         settings = np.stack([np.maximum(shrinking.signal, FAINTEST), *shrinking[1:]], axis=-1)
         table = np.full((*shrinking.signal.shape, 6), math.nan)
         for index in np.flatnonzero(np.isfinite(settings).all(axis=(0, 2))):
-            table[:, index] = self._nearby(settings[:, index], {4: 6.0, 8: _SLOPE_DEPTH}.get(order, FULL_DEPTH))
+            table[:, index] = self._nearby(settings[:, index], {4: 9.0, 8: _SLOPE_DEPTH}.get(order, FULL_DEPTH))
         return Student(shrinking.signal, *np.moveaxis(table, -1, 0))
 
     def couplings(self, signal: float, threshold: float, ridge: float, length: float) -> GroupedCouplings:
