@@ -78,12 +78,12 @@ function takeShortcuts() {
   }
 }
 
-export // Layers on the overlay would spill over the axes.
+// Layers on the overlay would spill over the axes.
 function clipOverlays() {
   Object.defineProperty(Bokeh.require("models/renderers/glyph_renderer").GlyphRendererView.prototype, "needs_clip", {value: true})
 }
 
-const bokehLoaded = new Promise(resolve => {
+export const bokehLoaded = new Promise(resolve => {
   const check = () => window.Bokeh && resolve()
   document.addEventListener("load", check, true)
   check()
