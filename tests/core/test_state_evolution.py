@@ -219,3 +219,13 @@ def test_numbers_give_floats_and_sequences_give_frozen_arrays():
 def test_bad_input_is_named(method, name, value, error):
     with pytest.raises(error, match=name):
         method(**{"alpha": 1, name: value})
+
+
+@pytest.mark.parametrize("method", [message_passing, bayes_optimal])
+@pytest.mark.parametrize("alpha", [0.3, [0.2, 0.3], []])
+def test_the_table_carries_all_that_made_it(method, alpha):
+    result = method(alpha, 0.1, 0.2, [1, 3])
+    table = result.to_frame()
+    assert table["generalization_error"].tolist() == np.ravel(result.generalization_error).tolist()
+    rows = table[["alpha", "method", "sparsity", "noise", "teacher"]].values.tolist()
+    assert rows == [[value, method.__name__, 0.1, 0.2, (1, 3)] for value in np.ravel(alpha)]

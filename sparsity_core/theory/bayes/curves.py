@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, TypeVar, overload
+from typing import TYPE_CHECKING, Generic, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +17,9 @@ from sparsity_core.numerics.folds import Route
 
 from .branches import nearest_route, on_branches, optimal_route
 from .fixed_points import fixed_points
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Value = TypeVar("Value", float, Array)
 
@@ -36,6 +39,30 @@ class FixedPoint(Result, Generic[Value]):
     overlap: Value
     generalization_error: Value
     residual: Value
+    method: str
+    """The function that gave it: "message_passing" or "bayes_optimal"."""
+    sparsity: float
+    noise: float
+    teacher: str | tuple[float, ...]
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The curve with all that made it, so that tables can be concatenated and grouped.
+
+        Returns:
+            A pandas table with a row for each α, and a column for each setting and measure.
+
+        Example:
+            >>> import sparsity_core as sc
+            >>> table = sc.message_passing([0.2, 0.3], noise=0.1).to_frame()
+            >>> table[["method", "alpha", "noise"]].values.tolist()
+            [['message_passing', 0.2, 0.1], ['message_passing', 0.3, 0.1]]
+        """
+        import pandas as pd
+
+        rows = np.size(self.alpha)
+        settings = {name: [getattr(self, name)] * rows for name in ("method", "sparsity", "noise", "teacher")}
+        measures = {name: np.ravel(getattr(self, name)) for name in ("overlap", "generalization_error", "residual")}
+        return pd.DataFrame({"alpha": np.ravel(self.alpha), **settings, **measures})
 
 
 @overload
@@ -51,7 +78,17 @@ def message_passing(
 ) -> FixedPoint[float] | FixedPoint[Array]:
     """What approximate message passing with the true prior reaches: the fixed point nearest m = 0.
 
-    `alpha` is a number or a flat sequence.
+    Args:
+        alpha: Examples per input: a number or a flat sequence.
+        sparsity, noise, teacher: The problem, as in `solve`.
+
+    Returns:
+        A `FixedPoint`, with `generalization_error`, `overlap` and `to_frame()`.
+
+    Example:
+        >>> import sparsity_core as sc
+        >>> sc.message_passing([0.2, 0.8]).generalization_error.round(2).tolist()
+        [0.36, 0.0]
     """
     return follow(nearest_route, alpha, Teacher.checked(sparsity, noise, teacher))
 
@@ -69,7 +106,17 @@ def bayes_optimal(
 ) -> FixedPoint[float] | FixedPoint[Array]:
     """The lowest error that any method can reach: the fixed point of greatest free entropy.
 
-    `alpha` is a number or a flat sequence.
+    Args:
+        alpha: Examples per input: a number or a flat sequence.
+        sparsity, noise, teacher: The problem, as in `solve`.
+
+    Returns:
+        A `FixedPoint`, with `generalization_error`, `overlap` and `to_frame()`.
+
+    Example:
+        >>> import sparsity_core as sc
+        >>> sc.bayes_optimal(0.4).generalization_error < sc.message_passing(0.4).generalization_error
+        True
     """
     return follow(optimal_route, alpha, Teacher.checked(sparsity, noise, teacher))
 
@@ -83,10 +130,12 @@ def follow(
         rows = _solve(route_of(teacher), np.log(alphas), teacher)
     else:  # With infinite noise the labels say nothing: m = 0 exactly.
         rows = np.outer((0, 0.5, 0), np.ones_like(alphas))
+    method = "bayes_optimal" if route_of is optimal_route else "message_passing"
+    settings = (method, teacher.sparsity, teacher.noise, teacher.shape.name)
     if single:
         overlap, error, residual = map(float, rows[:, 0])
-        return FixedPoint(float(alphas[0]), overlap, error, residual)
-    return FixedPoint(frozen(alphas), frozen(rows[0]), frozen(rows[1]), frozen(rows[2]))
+        return FixedPoint(float(alphas[0]), overlap, error, residual, *settings)
+    return FixedPoint(frozen(alphas), frozen(rows[0]), frozen(rows[1]), frozen(rows[2]), *settings)
 
 
 def _solve(route: Route, log_alpha: Array, teacher: Teacher) -> Array:
