@@ -18,15 +18,13 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-_PROGRAM = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(int(sys.argv[1]))"
+_PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
 
-def serve(niceness: int) -> None:
+def serve() -> None:
     """A worker's life: answer each call on standard input with its result, or with its error."""
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Whatever a solver prints must stay out of the replies.
-    if hasattr(os, "nice"):
-        os.nice(niceness)
     calls: SimpleQueue[Callable[[], object]] = SimpleQueue()
 
     def listen() -> None:
@@ -52,14 +50,29 @@ def serve(niceness: int) -> None:
 class Worker:
     """One process, started when it is needed. It is out of reach of Ctrl-C, and ends if its parent does.
 
+    `niceness` lowers its priority below that of its parent, by up to 19.
     One thread at a time may call `run` and `close`. Any thread may call `kill`.
     """
 
     def __init__(self, niceness: int = 0) -> None:
-        self._command = [sys.executable, "-c", _PROGRAM, str(niceness), *map(str, sys.path)]
+        self._niceness = niceness
         self._process: subprocess.Popen[bytes] | None = None
         self._lock = threading.RLock()  # A signal's handler may kill in the middle of `close`.
         self._killed = False
+
+    def _started(self) -> subprocess.Popen[bytes]:
+        """The priority is set from here, so that the worker's imports run at it too."""
+        windows_flags = ["CREATE_NEW_PROCESS_GROUP", *(["BELOW_NORMAL_PRIORITY_CLASS"] if self._niceness else [])]
+        process = subprocess.Popen(
+            [sys.executable, "-c", _PROGRAM, *map(str, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            process_group=0,
+            creationflags=sum(getattr(subprocess, flag, 0) for flag in windows_flags),
+        )
+        if self._niceness and hasattr(os, "setpriority"):
+            os.setpriority(os.PRIO_PROCESS, process.pid, os.getpriority(os.PRIO_PROCESS, 0) + self._niceness)
+        return process
 
     def run(self, call: Callable[[], T]) -> T:
         """Raises BrokenExecutor if the process dies first. One that died while idle is replaced."""
@@ -68,13 +81,7 @@ class Worker:
         with self._lock:
             if self._killed:
                 raise BrokenExecutor("the worker was stopped")
-            process = self._process = self._process or subprocess.Popen(
-                self._command,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                process_group=0,
-                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-            )
+            process = self._process = self._process or self._started()
         assert process.stdin
         assert process.stdout
         try:

@@ -1,5 +1,6 @@
 """The shared pool, with real worker processes."""
 
+import os
 import subprocess
 import sys
 import time
@@ -92,6 +93,14 @@ def test_a_dead_worker_is_reported_and_replaced(pool, workers):
         idle.kill()
     wait_until(lambda: all(idle.status() == psutil.STATUS_ZOMBIE and idle.num_threads() == 1 for idle in workers()))
     assert ended(started(pool, QUICK)) == FINISHED
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="reads a POSIX priority")
+def test_a_worker_has_the_lowest_priority_in_all_its_threads(pool, workers):
+    assert ended(started(pool, QUICK[:1])) == FINISHED
+    [worker] = workers()
+    threads = [thread.id for thread in worker.threads()] if sys.platform == "linux" else [worker.pid]
+    assert {os.getpriority(os.PRIO_PROCESS, thread) for thread in threads} == {19}
 
 
 def test_an_error_in_a_task_fails_its_batch_alone(pool, caplog):

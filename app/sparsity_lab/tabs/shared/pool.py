@@ -12,6 +12,8 @@ from functools import cache, partial
 from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
+import psutil
+
 from sparsity_core.experiments import Worker
 
 T = TypeVar("T")
@@ -20,8 +22,10 @@ log = logging.getLogger(__name__)
 
 RUNNING, FINISHED, CANCELLED, FAILED = "running", "finished", "cancelled", "failed"
 
-NICENESS = 5
-"""Sliders come before simulations."""
+NICENESS = 19
+"""The lowest priority, since sliders come before simulations."""
+MEMORY_FOR_A_WORKER = 4 * 2**30
+"""Twice what the check of a plan may take."""
 TICK_SECONDS = 0.25
 """How often a page hears of new results."""
 SPARE_WORKER_SECONDS, ONLY_WORKER_SECONDS = 0.5, 3.0
@@ -178,4 +182,5 @@ class Pool:
 @cache
 def shared_pool() -> Pool:
     """Made when first needed. It leaves a core to the server, but has two workers so that runs overlap."""
-    return Pool(min(max((os.cpu_count() or 1) - 1, 2), 4))
+    room = min((os.cpu_count() or 1) - 1, psutil.virtual_memory().total // MEMORY_FOR_A_WORKER)
+    return Pool(min(max(room, 2), 4))
