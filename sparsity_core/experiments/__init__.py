@@ -1,36 +1,43 @@
-"""Finite perceptrons, trained on seeded random problems, to set beside the theory."""
+"""Finite perceptrons and regressions, trained on seeded random problems, to set beside the theory."""
 
+from .checks import Check, StudyResult, check, study_calls
+from .instances import CONTINUOUS
 from .methods import TRAINERS
 from .patterns import PATTERNS
-from .records import INFEASIBLE, MEASURES, SOLVED, UNCONVERGED, Record, on_sphere, run_task
-from .runs import Dataset, Runs, instance, records_of, run
+from .records import INFEASIBLE, SOLVED, UNCONVERGED, Record, run_task
+from .requests import SEED, Limits, Schedule, schedule
+from .results import Dataset, Runs
+from .runs import instance, records_of, run
 from .summaries import coupling_classes, coupling_histogram, mean_and_error
-from .tasks import SEED, Limits, Schedule, Task, schedule
+from .tasks import Task
 from .workers import ProcessPool, Worker
 
 __all__ = [
+    "CONTINUOUS",
     "INFEASIBLE",
-    "MEASURES",
     "PATTERNS",
     "SEED",
     "SOLVED",
     "TRAINERS",
     "UNCONVERGED",
+    "Check",
     "Dataset",
     "Limits",
     "ProcessPool",
     "Record",
     "Runs",
     "Schedule",
+    "StudyResult",
     "Task",
     "Worker",
+    "check",
     "coupling_classes",
     "coupling_histogram",
     "instance",
     "mean_and_error",
-    "on_sphere",
     "records_of",
     "run",
     "run_task",
     "schedule",
+    "study_calls",
 ]

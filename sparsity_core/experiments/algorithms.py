@@ -1,5 +1,6 @@
 """A user's own algorithm: an estimator in the manner of scikit-learn, or a function (X, y) -> weights."""
 
+import math
 import pickle
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,6 +9,9 @@ import numpy as np
 
 from sparsity_core.model.arguments import shown
 from sparsity_core.numerics.arrays import Array
+
+from .names import described
+from .penalised import Fit
 
 # Reading a pipeline's weights takes N² operations, in batches of this many entries.
 MOST_PROBED_INPUTS = 50_000
@@ -30,8 +34,7 @@ class Algorithm:
             raise TypeError(f"method must be an estimator and not its class: write {source.__name__}()")
         if not (hasattr(source, "fit") or callable(source)):
             return None
-        named = getattr(source, "func", source)  # A functools.partial goes by its function's name.
-        return cls(getattr(named, "__name__", type(named).__name__), source)
+        return cls(described(source), source)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """By value, so that a lambda, or a function from a notebook, reaches any worker process."""
@@ -39,9 +42,10 @@ class Algorithm:
 
         return _unpickled, (self.name, cloudpickle.dumps(self.source))
 
-    def weights(self, X: Array, y: Array, random: np.random.Generator) -> Array:
-        """One weight for each input, the largest of size 1 unless all are zero."""
-        given = _fitted_weights(self.source, X, y, random) if hasattr(self.source, "fit") else self.source(X, y)
+    def fit(self, X: Array, y: Array, random: np.random.Generator) -> Fit:
+        """It works on copies, which it may overwrite. The intercept is NaN if the algorithm does not tell it."""
+        X, y = X.copy(), y.copy()
+        given, offset = _fitted(self.source, X, y, random) if hasattr(self.source, "fit") else (self.source(X, y), None)
         size = X.shape[1]
         try:
             weights = np.asarray(given)
@@ -54,14 +58,16 @@ class Algorithm:
         weights = weights.astype(float).ravel()
         if not np.isfinite(weights).all():
             raise WeightsError(f"{np.sum(~np.isfinite(weights))} of the {size} weights are NaN or infinite")
-        return np.asarray(weights / (np.abs(weights).max() or 1.0))
+        offset = np.asarray(offset)
+        return Fit(weights, float(offset.item()) if offset.size == 1 and offset.dtype.kind in "iuf" else math.nan)
 
 
 def _unpickled(name: str, source: bytes) -> Algorithm:
     return Algorithm(name, pickle.loads(source))
 
 
-def _fitted_weights(template: Any, X: Array, y: Array, random: np.random.Generator) -> Any:
+def _fitted(template: Any, X: Array, y: Array, random: np.random.Generator) -> tuple[Any, Any]:
+    """The weights and the intercept, as the estimator has them."""
     from sklearn.base import clone
 
     estimator = clone(template, safe=False)
@@ -71,11 +77,13 @@ def _fitted_weights(template: Any, X: Array, y: Array, random: np.random.Generat
         estimator.set_params(**{name: int(random.integers(2**31)) for name in unseeded})
     estimator.fit(X, y)
     estimator = getattr(estimator, "best_estimator_", estimator)
-    return estimator.coef_ if hasattr(estimator, "coef_") else _slopes(estimator, X.shape[1], random)
+    if hasattr(estimator, "coef_"):
+        return estimator.coef_, getattr(estimator, "intercept_", None)
+    return _slopes(estimator, X.shape[1], random)
 
 
-def _slopes(estimator: Any, size: int, random: np.random.Generator) -> Array:
-    """The slope of the output along each input.
+def _slopes(estimator: Any, size: int, random: np.random.Generator) -> tuple[Array, Array]:
+    """The slope of the output along each input, and the output at the origin.
 
     The `coef_` of a pipeline's last step would not do: it weighs inputs that were scaled, dropped or mixed.
     """
@@ -95,4 +103,4 @@ def _slopes(estimator: Any, size: int, random: np.random.Generator) -> Array:
     rounding = 1e-6 * np.abs(expected).max() + 1e-9 * np.abs(origin).max()
     if np.abs(np.ravel(output(points)) - origin - expected).max() > rounding:
         raise WeightsError("the fitted estimator has no coef_, and its output is not linear in the inputs")
-    return slopes
+    return slopes, origin

@@ -1,16 +1,19 @@
-"""A finite teacher and its labelled examples, drawn from a seed."""
+"""A finite teacher and its examples, drawn from a seed."""
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import ndtri
 
 from sparsity_core.model.teacher import Teacher
 from sparsity_core.numerics.arrays import Array
 
+from .groups import INDEPENDENT, Groups
 from .patterns import PATTERNS, Matrix
 
+BINARY, CONTINUOUS = "binary", "continuous"
 # Sizes such as 1/√6 and 2/√6 cancel only to rounding.
 TIE = 1e-10
 
@@ -22,16 +25,11 @@ def nearest_count(value: float) -> int:
 
 class Draw(NamedTuple):
     teacher: Array
-    rows: Array
-    """label·x/√N, whose products with a student are its margins."""
-    labels: Array
+    X: Array
+    """A row x/√N for each example."""
+    y: Array
     taken: Array | None
     """Which rows of the user's matrix these are."""
-
-    @property
-    def inputs(self) -> Array:
-        """x/√N, as a new array."""
-        return np.asarray(self.rows * self.labels[:, None])
 
 
 @dataclass(frozen=True)
@@ -45,6 +43,18 @@ class Instance:
     teacher: Teacher
     patterns: str | Matrix
     flips: float = 0.0
+    outcome: str = BINARY
+    cases: float = 0.5
+    groups: Groups = INDEPENDENT
+    is_compact: bool = False
+    """Gaussian patterns in single precision and stored by column, for a study that would not fit otherwise."""
+
+    def settings(self) -> dict[str, Any]:
+        """What it shares with the other instances of a run, under the names that `run` has for it."""
+        rule = {"sparsity": self.teacher.sparsity, "noise": self.teacher.noise, "teacher": self.teacher.shape.name}
+        inputs = {"patterns": str(self.patterns), "correlation": self.groups.correlation, "group": self.groups.size}
+        own = {name: getattr(self, name) for name in ("size", "seed", "outcome", "flips", "cases")}
+        return {**rule, **inputs, **own}
 
     @property
     def relevant(self) -> int:
@@ -56,32 +66,45 @@ class Instance:
         key = (self.index, self.size, self.examples)
         return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=key)).spawn(2)
 
+    def _patterns(self, random: np.random.Generator) -> tuple[Array, Array | None]:
+        if isinstance(self.patterns, Matrix):
+            taken = random.choice(len(self.patterns.values), self.examples, replace=False)
+            return self.patterns.values[taken], taken
+        if self.is_compact:
+            return random.standard_normal((self.size, self.examples), dtype=np.float32).T, None
+        return PATTERNS[self.patterns](random, (self.examples, self.size)), None
+
+    def _outcomes(self, sums: Array, noise: Array, flipped: Array) -> Array:
+        """From each J⁰·x."""
+        rule = self.teacher
+        if self.outcome == CONTINUOUS:
+            return np.asarray(sums / math.sqrt(self.size) + rule.noise * noise)
+        # The field in units of √T, which stays finite at γ = ∞.
+        signal = sums / math.sqrt(self.size * rule.sparsity)
+        if rule.shape.weights.size > 1:
+            signal[np.abs(signal) < TIE] = 0
+        field = rule.signal_share * signal + rule.noise_share * noise + ndtri(self.cases)
+        labels = np.copysign(1.0, np.where(field == 0, noise, field))  # The noise's sign is a fair coin.
+        return np.where(flipped, -labels, labels)
+
     def draw(self, random: np.random.Generator) -> Draw:
-        """The flips are drawn last, so that they change some labels and nothing else."""
+        """The order of the draws is fixed for good, so that a seed keeps its instances. What is new comes last."""
         couplings = np.zeros(self.size)
         support = random.choice(self.size, self.relevant, replace=False)
         couplings[support] = self.teacher.shape.draw(random, self.relevant)
-        if isinstance(self.patterns, Matrix):
-            taken = random.choice(len(self.patterns.values), self.examples, replace=False)
-            rows = self.patterns.values[taken]
-        else:
-            taken, rows = None, PATTERNS[self.patterns](random, (self.examples, self.size))
-        noise = random.standard_normal(self.examples)
-
-        # The field in units of √T, which stays finite at γ = ∞.
-        signal = rows @ couplings / math.sqrt(self.size * self.teacher.sparsity)
-        if self.teacher.shape.weights.size > 1:
-            signal[np.abs(signal) < TIE] = 0
-        field = self.teacher.signal_share * signal + self.teacher.noise_share * noise
-        labels = np.copysign(1.0, np.where(field == 0, noise, field))  # The noise's sign is a fair coin.
-        labels[random.random(self.examples) < self.flips] *= -1
-        rows *= labels[:, None] / math.sqrt(self.size)
-        return Draw(couplings, rows, labels, taken)
+        X, taken = self._patterns(random)
+        noise, flipped = random.standard_normal(self.examples), random.random(self.examples) < self.flips
+        self.groups.correlate(X, random)
+        y = self._outcomes(np.asarray(X @ couplings.astype(X.dtype), dtype=float), noise, flipped)
+        X *= 1 / math.sqrt(self.size)
+        return Draw(couplings, X, y, taken)
 
     def tie_warning(self) -> str | None:
         """What to tell the user if J⁰·x can be exactly zero, with too little noise to blur its steps."""
         count, shape = self.relevant, self.teacher.shape
         if self.patterns != "binary" or not shape.is_discrete or self.teacher.noise * math.sqrt(self.size) >= 1:
+            return None
+        if self.outcome == CONTINUOUS or self.cases != 0.5:
             return None
         if shape.weights.size > 1:
             where = "can be exactly zero on ±1 patterns, where its sizes cancel"

@@ -5,30 +5,52 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sparsity_core.model.options import Options
 from sparsity_core.model.teacher import Teacher
 from sparsity_core.numerics.arrays import Array
 
 from .amp import posterior_mean
 from .cone import uniform_sample
 from .diluted import convex_l1, pruned_l0, spherical_l1
-from .logistic import logistic_l1
+from .penalised import LOGISTIC, SQUARED, Fit, Loss, penalised_fit
 
 
-class Lesson(NamedTuple):
-    """All that a method may know: the labelled examples and how they were made, but not the teacher."""
+class TrainingSet(NamedTuple):
+    """All that a method may know: the examples and how they were made, but not the teacher."""
 
-    rows: Array
+    X: Array
+    y: Array
     prior: Teacher
-    flips: float
-    penalty: float
+    options: Options
+    """Its penalty is a number."""
     random: np.random.Generator
 
 
-TRAINERS: dict[str, Callable[[Lesson], Array]] = {
-    "none": lambda lesson: uniform_sample(lesson.rows, lesson.random),
-    "convex": lambda lesson: convex_l1(lesson.rows),
-    "L1": lambda lesson: spherical_l1(lesson.rows),
-    "L0": lambda lesson: pruned_l0(lesson.rows),
-    "logistic": lambda lesson: logistic_l1(lesson.rows, lesson.penalty),
-    "amp": lambda lesson: posterior_mean(lesson.rows, lesson.prior, lesson.flips),
+def _from_margins(train: Callable[[Array, TrainingSet], Array]) -> Callable[[TrainingSet], Fit]:
+    """`train` gets the rows label·x/√N, whose products with a student are the margins."""
+
+    def trainer(data: TrainingSet) -> Fit:
+        rows = data.X
+        rows *= data.y[:, None]  # In place, to spare a copy. The labels are ±1, so doing it again undoes it exactly.
+        try:
+            return Fit(train(rows, data))
+        finally:
+            rows *= data.y[:, None]
+
+    return trainer
+
+
+def _penalised(loss: Loss, data: TrainingSet) -> Fit:
+    options = data.options
+    return penalised_fit(data.X, data.y, loss, float(options.penalty), options.l1_ratio, options.cases != 0.5)
+
+
+TRAINERS: dict[str, Callable[[TrainingSet], Fit]] = {
+    "none": _from_margins(lambda rows, data: uniform_sample(rows, data.random)),
+    "convex": _from_margins(lambda rows, _: convex_l1(rows)),
+    "L1": _from_margins(lambda rows, _: spherical_l1(rows)),
+    "L0": _from_margins(lambda rows, _: pruned_l0(rows)),
+    "logistic": lambda data: _penalised(LOGISTIC, data),
+    "lasso": lambda data: _penalised(SQUARED, data),
+    "amp": _from_margins(lambda rows, data: posterior_mean(rows, data.prior, data.options.flips)),
 }

@@ -1,5 +1,6 @@
 """Where the inputs of the examples come from: a random law, or the rows of a user's own matrix."""
 
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +14,7 @@ PATTERNS: dict[str, Callable[[np.random.Generator, tuple[int, int]], Array]] = {
     "gaussian": lambda random, shape: random.standard_normal(shape),
     "binary": lambda random, shape: np.where(random.integers(2, size=shape, dtype=bool), 1.0, -1.0),
 }
+ROUNDING_STEPS = 45
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,7 +24,9 @@ class Matrix:
     values: Array
 
     def __repr__(self) -> str:
-        return "Matrix({} rows, {} columns)".format(*self.values.shape)
+        """The checksum tells the tables of two matrices apart."""
+        rows, columns = self.values.shape
+        return f"matrix {rows}x{columns} {zlib.crc32(self.values.data):08x}"
 
 
 def _refuse_columns(names: Sequence[object], faulty: Array, fault: str, advice: str) -> None:
@@ -30,6 +34,12 @@ def _refuse_columns(names: Sequence[object], faulty: Array, fault: str, advice: 
         first = ", ".join(shown(names[place]) for place in np.flatnonzero(faulty)[:5])
         which = f"column {first}" if count == 1 else f"{count:,} columns ({first}{', ...' if count > 5 else ''})"
         raise ValueError(f"patterns has {fault} in {which}: {advice}")
+
+
+def _rounding(dtype: Any) -> float:
+    """The spread, over a column's largest size, that arithmetic in its type can leave on a constant."""
+    stored = getattr(dtype, "numpy_dtype", getattr(dtype, "subtype", dtype))  # Nullable and sparse types wrap one.
+    return min(ROUNDING_STEPS * float(np.finfo(stored if stored.kind == "f" else float).eps), 0.01)
 
 
 def _standardised(table: Any) -> Matrix:
@@ -55,7 +65,7 @@ def _standardised(table: Any) -> Matrix:
     _refuse_columns(names, np.isinf(values).any(axis=0), "infinite values", "replace them, or drop those rows")
     largest = np.abs(values).max(axis=0)
     values /= np.where(largest > 0, largest, 1)  # So that no square overflows or underflows.
-    constant = np.ptp(values, axis=0) < 1e-14
+    constant = np.ptp(values, axis=0) < [_rounding(dtype) for dtype in frame.dtypes]
     _refuse_columns(names, constant, "a constant value", "a constant column cannot be standardised, so drop it")
     values -= values.mean(axis=0)
     values /= values.std(axis=0)

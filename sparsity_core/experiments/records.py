@@ -8,17 +8,21 @@ import numpy as np
 from sparsity_core.errors import ConvergenceError
 from sparsity_core.model.results import Result
 from sparsity_core.numerics.arrays import Array, frozen
+from sparsity_core.theory.penalised import auc
 
 from .algorithms import WeightsError
 from .cone import NoStudentError
-from .instances import Draw
-from .methods import TRAINERS, Lesson
+from .groups import on_sphere
+from .instances import CONTINUOUS, Draw, Instance
+from .methods import TRAINERS, TrainingSet
 from .patterns import Matrix
+from .penalised import Fit
 from .tasks import Task
 from .threads import single_blas_thread
 
 SOLVED, INFEASIBLE, UNCONVERGED = STATUSES = ("solved", "infeasible", "unconverged")
 MEASURES = ("generalization_error", "n_eff", "training_error", "precision", "recall")
+OCCASIONAL_MEASURES = ("held_out_error", "squared_error", "intercept", "auc")
 
 # On the scale |J|² = N, where couplings and margins are of order one.
 NEGLIGIBLE_COUPLING = 1e-9
@@ -43,31 +47,51 @@ class Record(ReadOnlyArrays):
     status: str
     teacher: Array
     penalty: float
+    weights: Array | None = None
+    """As they were fitted."""
     student: Array | None = None
-    """Scaled to |J|² = N, unless it is zero."""
+    """The same on the sphere, where the theory's P(J) and its thresholds are."""
     generalization_error: float = math.nan
     n_eff: float = math.nan
     training_error: float = math.nan
     precision: float = math.nan
     recall: float = math.nan
     held_out_error: float = math.nan
+    squared_error: float = math.nan
+    intercept: float = math.nan
+    auc: float = math.nan
+
+    @property
+    def scaled_teacher(self) -> Array:
+        """On the same sphere as `student`."""
+        return on_sphere(self.teacher, self.task.instance.groups)
+
+    @property
+    def signed_sizes(self) -> Array | None:
+        """Each |J|, counted as negative where the input is not relevant."""
+        return None if self.student is None else np.where(self.teacher != 0, 1, -1) * np.abs(self.student)
 
     def __repr__(self) -> str:
         return f"Record({self.task}: {self.status}, generalization_error={self.generalization_error:.4g})"
 
 
-def on_sphere(couplings: Array) -> Array:
-    """The same direction, scaled to |J|² = N. Zero stays zero."""
-    return couplings * (math.sqrt(len(couplings)) / (float(np.linalg.norm(couplings)) or 1.0))
+def measures_of(instance: Instance) -> tuple[str, ...]:
+    """Those that have a meaning for such an instance."""
+    return (
+        *MEASURES,
+        *(["held_out_error"] if isinstance(instance.patterns, Matrix) else []),
+        *(["squared_error"] if instance.outcome == CONTINUOUS else []),
+        *(["intercept", "auc"] if instance.cases != 0.5 else []),
+    )
 
 
-def _trained(task: Task, draw: Draw, penalty: float, random: np.random.Generator) -> Array:
+def _trained(task: Task, draw: Draw, penalty: float, random: np.random.Generator) -> Fit:
     instance = task.instance
     if isinstance(task.method, str):
         prior = replace(instance.teacher, sparsity=instance.relevant / instance.size)
-        return TRAINERS[task.method](Lesson(draw.rows, prior, instance.flips, penalty, random))
+        return TRAINERS[task.method](TrainingSet(draw.X, draw.y, prior, task.options._replace(penalty=penalty), random))
     try:
-        return task.method.weights(draw.inputs, draw.labels, random)
+        return task.method.fit(draw.X, draw.y, random)
     except WeightsError as error:
         raise ValueError(f"{task}: {error}") from None
     except Exception as error:
@@ -82,24 +106,41 @@ def _held_out_error(patterns: str | Matrix, draw: Draw, student: Array) -> float
     return float(1 - np.delete(agreement, draw.taken).mean()) / 2
 
 
-def _measured(task: Task, draw: Draw, penalty: float, student: Array) -> Record:
+def _fit_to_outcomes(instance: Instance, draw: Draw, fit: Fit, student: Array, angle: float) -> dict[str, float]:
+    """The measures that depend on the kind of outcome. With balanced classes only the direction counts."""
+    if instance.outcome == CONTINUOUS:
+        return {"squared_error": float(instance.groups.squared_error(fit.weights, draw.teacher))}
+    if instance.cases == 0.5:
+        wrong = draw.y * (draw.X @ student) < -MARGIN_TOLERANCE
+        return {"training_error": float(wrong.mean()) if student.any() else 0.5}
+    return {
+        "training_error": float(np.mean(1 - np.sign(draw.y * (draw.X @ fit.weights + fit.intercept))) / 2),
+        "intercept": fit.intercept,
+        "auc": float(auc(math.cos(angle) * instance.teacher.signal_share, instance.cases)),
+    }
+
+
+def _measured(task: Task, draw: Draw, penalty: float, fit: Fit) -> Record:
+    instance, groups = task.instance, task.instance.groups
+    student = on_sphere(fit.weights, groups)
     student[np.abs(student) < NEGLIGIBLE_COUPLING] = 0
-    target = on_sphere(draw.teacher)
+    learned, target = groups.loadings(student), groups.loadings(on_sphere(draw.teacher, groups))
     # Unlike the arccosine of the overlap, this keeps its digits at small angles. A zero student gets π/2.
-    angle = 2 * math.atan2(np.linalg.norm(student - target), np.linalg.norm(student + target))
-    picked, found = int(np.count_nonzero(student)), int(np.count_nonzero(student[target != 0]))
+    angle = 2 * math.atan2(np.linalg.norm(learned - target), np.linalg.norm(learned + target))
+    picked, found = int(np.count_nonzero(student)), int(np.count_nonzero(student[draw.teacher != 0]))
     return Record(
         task,
         SOLVED,
         draw.teacher,
         penalty,
+        fit.weights,
         student,
         generalization_error=angle / math.pi,
         n_eff=picked / len(student),
-        training_error=float(np.mean(draw.rows @ student < -MARGIN_TOLERANCE)) if picked else 0.5,
         precision=found / picked if picked else math.nan,
-        recall=found / task.instance.relevant,
-        held_out_error=_held_out_error(task.instance.patterns, draw, student),
+        recall=found / instance.relevant,
+        held_out_error=_held_out_error(instance.patterns, draw, student),
+        **_fit_to_outcomes(instance, draw, fit, student, angle),
     )
 
 
@@ -109,7 +150,7 @@ def run_task(task: Task) -> Record:
     with single_blas_thread():
         draw, penalty = task.instance.draw(for_problem), task.penalty_in_force
         try:
-            return _measured(task, draw, penalty, on_sphere(_trained(task, draw, penalty, for_student)))
+            return _measured(task, draw, penalty, _trained(task, draw, penalty, for_student))
         except NoStudentError:
             return Record(task, INFEASIBLE, draw.teacher, penalty)
         except ConvergenceError:

@@ -1,113 +1,76 @@
 """A sweep over α and instances, in this process or on an executor, and any one of its problems."""
 
+import math
 import warnings
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator
 from concurrent.futures import Executor
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sparsity_core.model.arguments import ALPHA, Range
-from sparsity_core.model.teacher import Teacher, TeacherLike
-from sparsity_core.numerics.arrays import Array, frozen
+from sparsity_core.model.arguments import ALPHA, Range, shown
+from sparsity_core.model.teacher import TeacherLike
+from sparsity_core.numerics.arrays import Array
 
-from .patterns import Matrix, checked_patterns
-from .records import MEASURES, SOLVED, STATUSES, ReadOnlyArrays, Record, run_task
+from .patterns import Matrix
+from .records import STATUSES, Record, measures_of, run_task
+from .requests import LIBRARY_LIMITS, Schedule, checked_examples, checked_template, schedule
+from .results import Dataset, Runs
 from .spreading import MOST_WAITING, as_finished, checked_executor
-from .summaries import mean_and_error
-from .tasks import LIBRARY_LIMITS, Schedule, checked_options, first_instances, schedule
+from .tasks import name_of
 from .threads import single_blas_thread
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 INDEX = Range("index", 0, LIBRARY_LIMITS.instances - 1)
 # Each task carries the user's matrix, and an executor may copy it at once. So few wait there at a time.
 WAITING_BYTES, FEWEST_WAITING = 2**30, 4
-PRINTED_ALPHAS = 10
+# Over all α and instances: how many weights a sweep remembers for `precision_recall` unasked, and on request.
+WEIGHTS_UNASKED, MOST_WEIGHTS = 5_000_000, 25_000_000
 
 
 class Estimator(Protocol):
     def fit(self, X: Any, y: Any, /) -> object: ...
 
 
-@dataclass(frozen=True, eq=False)
-class Dataset(ReadOnlyArrays):
-    """One problem. Without noise or flips, y = sign(X @ teacher)."""
-
-    X: Array
-    """A row for each example, divided by √N."""
-    y: Array
-    """The labels, ±1."""
-    teacher: Array
-
-    def __repr__(self) -> str:
-        examples, size = self.X.shape
-        return f"Dataset({examples:,} examples of {size:,} inputs, {np.count_nonzero(self.teacher):,} relevant)"
-
-
-@dataclass(frozen=True, eq=False)
-class Runs(ReadOnlyArrays):
-    """Every array but `alpha` and `penalty` has a row for each α and a column for each instance.
-
-    The measures are NaN wherever `status` is not "solved".
-    """
-
-    method: str
-    alpha: Array
-    status: Array
-    """One of "solved", "infeasible" (no zero-error student exists) and "unconverged"."""
-    generalization_error: Array
-    n_eff: Array
-    training_error: Array
-    precision: Array
-    """The share of the non-zero weights that are relevant. NaN if there is no such weight."""
-    recall: Array
-    held_out_error: Array | None = None
-    """With one's own patterns: how often student and teacher disagree on the rows that were not drawn."""
-    penalty: Array | None = None
-    """For "logistic": the λ used at each α."""
-
-    @property
-    def counts(self) -> Mapping[str, Array]:
-        """For each status, how many instances have it at each α."""
-        return {status: frozen((self.status == status).sum(axis=1)) for status in STATUSES}
-
-    @property
-    def _measures(self) -> dict[str, Array]:
-        return {name: values for name in (*MEASURES, "held_out_error") if (values := getattr(self, name)) is not None}
-
-    def to_frame(self) -> "pd.DataFrame":
-        """A row for each α and instance."""
-        import pandas as pd
-
-        places, instances = np.indices(self.status.shape).reshape(2, -1)
-        penalty = {} if self.penalty is None else {"penalty": self.penalty[places]}
-        keys = {"method": self.method, "alpha": self.alpha[places], **penalty, "instance": instances}
-        results = {"status": self.status, **self._measures}
-        return pd.DataFrame({**keys, **{name: values.ravel() for name, values in results.items()}})
-
-    def __repr__(self) -> str:
-        means = {name: mean_and_error(values)[0] for name, values in self._measures.items()}
-        columns = {"alpha": self.alpha, "solved": self.counts[SOLVED], **means}
-        rows = [[f"{value:.4g}" for value in row[:PRINTED_ALPHAS]] for row in columns.values()]
-        widths = [max(map(len, [name, *row])) for name, row in zip(columns, rows, strict=True)]
-        lines = ["  ".join(map(str.rjust, cells, widths)) for cells in (columns, *zip(*rows, strict=True))]
-        title = f"Runs of {self.method}: means over the solved instances, of {self.status.shape[1]:,} at each alpha"
-        hidden = len(self.alpha) - PRINTED_ALPHAS
-        return "\n".join([title, *lines, *([f"... and {hidden:,} more: see to_frame()"] if hidden > 0 else [])])
-
-
 def records_of(work: Schedule, executor: Executor | None) -> Generator[tuple[int, Record], None, None]:
     """Each task's place and record, as it finishes. Closing this cancels the tasks that have not started."""
     room = MOST_WAITING
-    if isinstance(work.patterns, Matrix):
-        room = max(WAITING_BYTES // work.patterns.values.nbytes, FEWEST_WAITING)
+    if isinstance(patterns := work.template.patterns, Matrix):
+        room = max(WAITING_BYTES // patterns.values.nbytes, FEWEST_WAITING)
     return as_finished([partial(run_task, task) for task in work.tasks], executor, room)
+
+
+def _vectors_kept(work: Schedule, keep_weights: object) -> dict[str, Callable[[Record], Array | None]]:
+    """The fields of `Runs` that have an entry for each input, and how to read each off a record."""
+    if not isinstance(keep_weights, bool | np.bool_):
+        raise TypeError(f"keep_weights must be True or False, got {shown(keep_weights)}")
+    count = len(work.tasks) * work.template.size
+    sizes = {"_sizes": lambda record: record.signed_sizes}
+    if not keep_weights:
+        return {**sizes} if count <= WEIGHTS_UNASKED else {}
+    if count > MOST_WEIGHTS:
+        raise ValueError(
+            f"keep_weights would keep {count:,} weights: len(alphas) × instances × size may be at most {MOST_WEIGHTS:,}"
+        )
+    return {**sizes, "weights": lambda record: record.weights, "teachers": lambda record: record.teacher}
+
+
+def _collected(work: Schedule, executor: Executor | None, keep_weights: object) -> dict[str, Array]:
+    shape, readers = (len(work.alphas), work.instances), _vectors_kept(work, keep_weights)
+    numbers = {name: np.empty(shape) for name in (*measures_of(work.template), "penalty")}
+    numbers["status"] = np.empty(shape, dtype=np.array(STATUSES).dtype)
+    vectors = {name: np.full((*shape, work.template.size), math.nan) for name in readers}
+    with closing(records_of(work, executor)) as records:
+        for place, record in records:
+            for name, column in numbers.items():
+                column.flat[place] = getattr(record, name)
+            for name, read in readers.items():
+                if (vector := read(record)) is not None:
+                    vectors[name][divmod(place, work.instances)] = vector
+    return numbers | vectors
 
 
 def instance(
@@ -121,16 +84,37 @@ def instance(
     teacher: TeacherLike = "ternary",
     patterns: str | ArrayLike = "gaussian",
     flips: float = 0.0,
+    outcome: str = "binary",
+    cases: float = 0.5,
+    correlation: float = 0.0,
+    group: int = 1,
 ) -> Dataset:
-    """The very problem that `run`, given the same arguments, trains on in column `index` at this α."""
-    rule, inputs = Teacher.checked(sparsity, noise, teacher), checked_patterns(patterns)
-    (first,) = first_instances([ALPHA.number(alpha)], size, seed, rule, inputs, checked_options(flips).flips)
-    chosen = replace(first, index=INDEX.integer(index))
+    """The very problem that `run` trains on at one α, given the same arguments.
+
+    Args:
+        alpha: Examples per input.
+        index: Which instance, from 0: its column in the arrays of `Runs`.
+        outcome: "binary", or "continuous" for the problems of the Lasso.
+        size, seed, sparsity, noise, teacher, patterns, flips, cases, correlation, group: As in `run`.
+
+    Returns:
+        A `Dataset`, with the read-only arrays `X`, `y` and `teacher`.
+
+    Example:
+        >>> import sparsity_core as sc
+        >>> data = sc.experiments.instance(0.8, outcome="continuous")
+        >>> data.X.shape, bool(abs(data.y - data.X @ data.teacher).max() < 1e-12)
+        ((160, 200), True)
+    """
+    rule = {"sparsity": sparsity, "noise": noise, "teacher": teacher, "outcome": outcome}
+    options = {"flips": flips, "cases": cases, "correlation": correlation, "group": group}
+    template = checked_template(size=size, seed=seed, patterns=patterns, limits=LIBRARY_LIMITS, **rule, **options)
+    chosen = replace(template, examples=checked_examples(ALPHA.number(alpha), template), index=INDEX.integer(index))
     if warning := chosen.tie_warning():
         warnings.warn(warning, stacklevel=2)
     with single_blas_thread():
         draw = chosen.draw(chosen.streams()[0])
-    return Dataset(draw.inputs, draw.labels, draw.teacher)
+    return Dataset(draw.X, draw.y, draw.teacher, chosen.groups)
 
 
 def run(
@@ -147,15 +131,44 @@ def run(
     *,
     flips: float = 0.0,
     penalty: float | str = "best",
+    l1_ratio: float = 1.0,
+    outcome: str | None = None,
+    cases: float = 0.5,
+    correlation: float = 0.0,
+    group: int = 1,
+    keep_weights: bool = False,
+    name: str | None = None,
 ) -> Runs:
-    """Train students of `size` couplings on `instances` random problems at each α.
+    """Train students on seeded random problems at each α. A seed gives every method the same ones.
 
-    `method` is "none", "convex", "L1", "L0", "logistic" or "amp", an estimator with fit(X, y) and coef_, or a
-    function (X, y) -> weights. `patterns` is "gaussian", "binary" (±1) or a matrix to draw rows from, and `size`
-    is by default its number of columns, or else 200. `penalty` is the λ of "logistic".
-    A seed gives every method the same problems, and the results do not depend on `executor`.
+    Args:
+        method: "none", "convex", "L1", "L0", "logistic", "lasso" or "amp", an estimator with fit(X, y) and coef_,
+            or a function (X, y) -> weights.
+        alphas: Examples per input, as a flat sequence.
+        size: The number of inputs N. By default 200, or the columns of `patterns`.
+        instances: How many problems each α gets.
+        seed: Picks the problems.
+        sparsity, noise, teacher, flips, cases, correlation, group: The problem, as in `sc.solve`.
+        patterns: "gaussian", "binary" (±1), or a matrix to draw rows from.
+        executor: Any `concurrent.futures.Executor`. The results do not depend on it.
+        penalty, l1_ratio: The penalty of "logistic" and "lasso", as in `sc.solve`.
+        outcome: "binary" or "continuous". By default it is continuous for "lasso" alone.
+        keep_weights: Whether the result is to have `weights` and `teachers`.
+        name: The result's `method`, in place of the algorithm's own name and settings.
+
+    Returns:
+        A `Runs`, whose measures have a row for each α and a column for each instance.
+
+    Example:
+        >>> import sparsity_core as sc
+        >>> runs = sc.experiments.run("lasso", [0.6], size=400, noise=0.15, penalty=0.2)
+        >>> theory = sc.solve(0.6, norm="lasso", noise=0.15, penalty=0.2)
+        >>> bool(abs(runs.squared_error.mean() - theory.squared_error) < 0.03)
+        True
     """
     executor = checked_executor(executor)
+    if not isinstance(name, str | None):
+        raise TypeError(f"name must be text, got {shown(name)}")
     work = schedule(
         method,
         alphas,
@@ -168,18 +181,20 @@ def run(
         patterns=patterns,
         flips=flips,
         penalty=penalty,
+        l1_ratio=l1_ratio,
+        outcome=outcome,
+        cases=cases,
+        correlation=correlation,
+        group=group,
     )
-    if work.warning:
-        warnings.warn(work.warning, stacklevel=2)
-
-    shape = (len(work.alphas), work.instances)
-    measures = (*MEASURES, "held_out_error") if isinstance(work.patterns, Matrix) else MEASURES
-    columns = {name: np.empty(shape) for name in (*measures, "penalty")}
-    columns["status"] = np.empty(shape, dtype=np.array(STATUSES).dtype)
-    with closing(records_of(work, executor)) as records:
-        for place, record in records:
-            for name, column in columns.items():
-                column.flat[place] = getattr(record, name)
-    penalties = columns.pop("penalty")[:, 0]
-    has_penalty = isinstance(method, str) and work.method == "logistic"
-    return Runs(work.method, np.array(work.alphas), **columns, penalty=penalties if has_penalty else None)
+    if work.tasks and (warning := work.template.tie_warning()):
+        warnings.warn(warning, stacklevel=2)
+    arrays = _collected(work, executor, keep_weights)
+    penalties = arrays.pop("penalty")[:, 0]
+    return Runs(
+        method=name or name_of(work.method),
+        alpha=np.array(work.alphas),
+        l1_ratio=work.l1_ratio,
+        penalty=penalties if work.is_penalised else None,
+        **{**work.template.settings(), **arrays},
+    )

@@ -1,6 +1,6 @@
 """What a problem and its answer are: teachers, argument checks and results."""
 
-from .arguments import ALPHA, ALPHAS, NOISE, SPARSITY, Range, choice, shown
+from .arguments import ALPHA, ALPHAS, CONTINUOUS_NOISE, NOISE, SPARSITY, Range, choice, shown
 from .options import OPTIONS, STUDY_OPTIONS
 from .results import MEASURES, MODEL_PARAMETERS, STUDY_MEASURES
 from .teacher import SHAPES, Teacher, TeacherLike, checked_shape
@@ -8,6 +8,7 @@ from .teacher import SHAPES, Teacher, TeacherLike, checked_shape
 __all__ = [
     "ALPHA",
     "ALPHAS",
+    "CONTINUOUS_NOISE",
     "MEASURES",
     "MODEL_PARAMETERS",
     "NOISE",

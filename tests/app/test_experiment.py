@@ -104,7 +104,7 @@ def test_the_snippet_repeats_a_cancelled_run(capsys):
 
 def test_a_record_waits_for_the_instances_before_it():
     setup = Setup(20, 3, 0, 0.1, 0.0, "ternary", "gaussian")
-    first, _, third = setup.schedule("convex").tasks[:3]
+    first, _, third = setup.tasks(("convex",))[::8]
     series = arranged(setup, ["convex", "L0"], map(run_task, [third, first]))
     assert list(series) == ["convex"]
     assert [record.task for record in series["convex"].records[first.alpha]] == [first]
@@ -119,7 +119,7 @@ def test_error_bars_are_standard_errors(page):
 
 @pytest.mark.parametrize(
     "change",
-    ["size=60", "instances=4", "seed=8", "sparsity=0.2", "noise=0.1", "teacher=gaussian", "patterns=binary"],
+    ["size=60", "instances=4", "seed=8", "sparsity=0.2", "noise=0.1", "teacher=gaussian", "patterns=correlated"],
 )
 def test_points_from_other_settings_are_hidden(page, change):
     assert page.set(change)["values"]["stale"]
@@ -147,7 +147,7 @@ def test_unticking_a_method_hides_only_its_points(page):
 def test_the_close_up_is_the_chosen_instance(page, method, threshold):
     page.set(f"alpha=0.55&inspect_method={method}&inspect_instance=2&threshold=1")
     assert "α = 0.5" in page.text("place")
-    record = run_task(page.tab.run.setup.schedule(method).tasks[3 * 3 + 2])
+    record = run_task(page.tab.run.setup.tasks((method,))[2 * 8 + 3])
     assert (record.task.alpha, record.task.instance.index) == (0.5, 2)
     layers = page.frame("instance-couplings").layers
     assert np.sum(layers["teacher"]["y"] ** 2) == pytest.approx(40)
@@ -184,7 +184,7 @@ def test_each_method_says_whether_it_should_match(page):
 
 def test_infeasible_instances_are_counted_and_their_points_marked():
     page = Page("size=20&instances=8&noise=inf&methods=convex&alpha=2.4&inspect_instance=0").run()
-    runs = sc.experiments.run("convex", page.tab.run.setup.alphas, size=20, instances=8, noise=np.inf)
+    runs = sc.experiments.run("convex", page.tab.run.setup.alphas(["convex"]), size=20, instances=8, noise=np.inf)
     counts = runs.counts["infeasible"]
     assert f"{counts.sum()} infeasible" in page.text("verdicts")
     assert f"{counts[-1]} at α = 2.4" in page.text("verdicts")
@@ -199,6 +199,7 @@ def test_infeasible_instances_are_counted_and_their_points_marked():
     [
         ("sparsity=0.001", "Raise Inputs N to at least 500"),
         ("sparsity=0.5&size=400", "2,000 examples allowed here. Lower Inputs N to at most 208"),
+        ("methods=lasso&noise=inf", "Lower Label noise γ to at most 1000"),
         ("methods=", "choose at least one of the Methods"),
     ],
 )
@@ -216,7 +217,7 @@ def test_a_setting_beyond_its_limit_is_refused_and_keeps_the_points(page, query)
 
 
 def test_links_and_files_carry_the_settings_of_the_run(page):
-    assert {*Setup._fields, "methods", "inspect_method"} <= set(link.parse(page.set("")["link"]))
+    assert {*page.tab.run.setup.settings, "methods", "inspect_method"} <= set(link.parse(page.set("")["link"]))
     rows = csv.DictReader(io.StringIO(page.visit.download("simulated-error", "csv").decode("utf-8-sig")))
     means = [row for row in rows if row["series"] == "L0 mean"]
     assert [float(row["y"]) for row in means] == page.points("simulated-error")["L0"]["y"].tolist()
@@ -301,9 +302,29 @@ def test_logistic_l1_runs_with_any_teacher(teacher, capsys):
     assert_snippet_gives_the_points(page, capsys)
 
 
+def test_a_threshold_that_hides_a_perfect_student_is_named():
+    page = Page("methods=amp&size=100&instances=1&sparsity=0.3&alpha=4.8").run()
+    assert page.frame("instance-couplings").caption == "J_th = 2 is **too high even for the teacher**; ε = 0"
+    page.set("threshold=1")
+    assert page.frame("instance-couplings").caption == "Above J_th = 1: **30 of 30** found, **0** false; ε = 0"
+
+
+@pytest.mark.parametrize("method", ["logistic", "lasso", "amp"])
+def test_students_without_a_capacity_are_trained_beyond_it(method):
+    page = Page(f"methods={method}&size=40&instances=1&noise=0.3&alpha=4").run()
+    frame = page.frame("simulated-error")
+    assert sc.capacity(noise=0.3) < 4
+    assert list(page.tab.run.series[method].alphas[-3:]) == [3, 4, 6]
+    assert frame.x_range[1] > 6
+    assert "beyond capacity" not in frame.layers
+    assert page.text("place") == "at simulated **α = 4**"
+    page.set(f"methods={method},convex")
+    assert "beyond capacity" in page.frame("simulated-error").layers
+
+
 @pytest.mark.slow
 def test_every_corner_draws():
-    page = Page(f"{ALL_METHODS},logistic&inspect_method=L0")
+    page = Page(f"{ALL_METHODS},logistic,lasso&inspect_method=L0")
     for sparsity, noise, alpha in itertools.product((0.001, 1), (0, "inf"), (0.001, 100)):
         assert page.set(f"sparsity={sparsity}&noise={noise}&alpha={alpha}")["notices"] == []
         assert not page.frame("simulated-error").note

@@ -10,14 +10,11 @@ from statistics import median
 import numpy as np
 from scipy.optimize import linprog
 
-from sparsity_core.experiments.instances import Instance
-from sparsity_core.experiments.methods import TRAINERS
-from sparsity_core.experiments.records import run_task
-from sparsity_core.experiments.tasks import Task
+from sparsity_core.experiments import TRAINERS, run_task, schedule
 from sparsity_core.experiments.threads import single_blas_thread
-from sparsity_core.model.teacher import Teacher
 
 ALPHA = 1.5
+PROBLEM = {"seed": 0, "sparsity": 0.05, "noise": 0.0, "teacher": "ternary", "patterns": "gaussian"}
 INSTANCES_AT_SIZE = {200: 9, 800: 3, 2000: 1}
 FULL_PROGRAM_SECONDS = 40
 
@@ -44,8 +41,8 @@ def time_task(task):
 def time_full_program(instance):
     """The seconds taken, and whether it finished within its time limit."""
     start = time.perf_counter()
-    rows = instance.draw(instance.streams()[0]).rows
-    result = full_program(rows, time_limit=FULL_PROGRAM_SECONDS)
+    _, X, y, _ = instance.draw(instance.streams()[0])
+    result = full_program(X * y[:, None], time_limit=FULL_PROGRAM_SECONDS)
     assert result.status in (0, 1), result.message
     return time.perf_counter() - start, result.success
 
@@ -60,14 +57,12 @@ def memory_ratio(task):
 
 
 def column(size, count):
-    teacher = Teacher.checked(0.05, 0.0, "ternary")
-    instances = [Instance(0, index, size, round(ALPHA * size), teacher, "gaussian") for index in range(count)]
     cells, seconds = {}, {}
     for method in TRAINERS:
-        tasks = [Task(method, ALPHA, instance) for instance in instances]
+        tasks = schedule(method, [ALPHA], size=size, instances=count, **PROBLEM).tasks
         seconds[method] = median(map(time_task, tasks))
         cells[method] = f"{1000 * seconds[method]:,.0f} ({memory_ratio(tasks[0]):.1f})"
-    times, finished = zip(*map(time_full_program, instances), strict=True)
+    times, finished = zip(*(time_full_program(task.instance) for task in tasks), strict=True)
     bound = "" if all(finished) else "> "
     cells["full linprog"] = f"{bound}{1000 * median(times):,.0f}"
     cells["full / convex"] = f"{bound}{median(times) / seconds['convex']:.1f}×"

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from sparsity_core.experiments import run
-from sparsity_core.experiments.records import MEASURES
+from sparsity_core.experiments.records import MEASURES, OCCASIONAL_MEASURES
 from sparsity_lab.cli import main
 from tests.waiting import is_alive, wait_until
 
@@ -50,6 +50,9 @@ def test_rows_carry_their_parameters_and_equal_the_library_at_any_jobs(tmp_path,
         ("--flips 5%", {"flips": 0.05}, {"format": "2", "flips": "0.05", "penalty": ""}),
         ("--method logistic --penalty 0.3", {"method": "logistic", "penalty": 0.3}, {"format": "2", "penalty": "0.3"}),
         ("--method logistic", {"method": "logistic"}, {"format": "2", "flips": "0.0"}),
+        ("--method lasso", {"method": "lasso"}, {"format": "3", "outcome": "continuous", "training_error": ""}),
+        ("--method logistic --cases 20%", {"method": "logistic", "cases": 0.2}, {"format": "3", "cases": "0.2"}),
+        ("--correlation 0.5 --group 4", {"correlation": 0.5, "group": 4}, {"format": "3", "group": "4", "auc": ""}),
     ],
 )
 def test_teachers_flips_and_penalties_reach_the_rows(capsys, options, arguments, cells):
@@ -57,7 +60,8 @@ def test_teachers_flips_and_penalties_reach_the_rows(capsys, options, arguments,
     (row,) = rows_of(capsys.readouterr().out)
     runs = run(**{"method": "convex", **arguments}, alphas=[1], size=40, instances=1)
     assert cells.items() <= row.items()
-    measures = MEASURES if row["format"] == "2" else MEASURES[:3]
+    measures = [name for name in (*MEASURES, *OCCASIONAL_MEASURES) if row.get(name)]
+    assert len(measures) >= (3 if row["format"] == "1" else 5)
     assert [float(row[name]) for name in measures] == [getattr(runs, name).item() for name in measures]
     assert runs.penalty is None or float(row["penalty"]) == runs.penalty.item()
 

@@ -11,8 +11,18 @@ from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, closing, contextmanager
 from typing import TextIO
 
-from sparsity_core.experiments import MEASURES, PATTERNS, SOLVED, TRAINERS, ProcessPool, Record, records_of, schedule
-from sparsity_core.model import Range
+from sparsity_core.experiments import (
+    CONTINUOUS,
+    PATTERNS,
+    SOLVED,
+    TRAINERS,
+    ProcessPool,
+    Record,
+    Schedule,
+    records_of,
+    schedule,
+)
+from sparsity_core.model import STUDY_OPTIONS, Range
 from sparsity_lab.settings.numbers import write_teacher
 
 from .options import (
@@ -25,14 +35,22 @@ from .options import (
     given,
 )
 
-PARAMETERS = ("method", "alpha", "size", "examples", "sparsity", "noise", "teacher", "patterns", "seed")
-_FIRST_LAYOUT = ("format", *PARAMETERS, "instance", "status", "generalization_error", "n_eff", "training_error")
-COLUMNS = {1: _FIRST_LAYOUT, 2: (*_FIRST_LAYOUT, "precision", "recall", "flips", "penalty")}
+_FIRST_LAYOUT = (
+    *("format", "method", "alpha", "size", "examples", "sparsity", "noise", "teacher", "patterns", "seed"),
+    *("instance", "status", "generalization_error", "n_eff", "training_error"),
+)
+_SECOND_LAYOUT = (*_FIRST_LAYOUT, "precision", "recall", "flips", "penalty")
+COLUMNS = {
+    1: _FIRST_LAYOUT,
+    2: _SECOND_LAYOUT,
+    3: (*_SECOND_LAYOUT, "outcome", "l1_ratio", "cases", "correlation", "group", "squared_error", "intercept", "auc"),
+}
+"""A layout never gains a column, so that what reads it keeps working."""
 JOBS = Range("jobs", 1, 256)
 
 
 def register(commands: Commands) -> None:
-    summary = "train finite perceptrons and write one CSV row an instance"
+    summary = "train students of finite size and write one CSV row an instance"
     parser = commands.add_parser("simulate", help=summary, description=summary)
     parser.add_argument("--method", default="convex", help=f"{', '.join(TRAINERS)} (default convex)")
     add_alphas_option(parser, "0.2:1.4:7")
@@ -40,20 +58,26 @@ def register(commands: Commands) -> None:
     parser.add_argument("--instances", type=count, default=20, help="problems at each α (default 20)")
     parser.add_argument("--seed", type=count, default=0, help="picks the problems (default 0)")
     add_teacher_options(parser)
-    add_options(parser, "flips", "penalty")
+    add_options(parser, "flips", "penalty", *STUDY_OPTIONS)
     parser.add_argument("--patterns", default="gaussian", help=f"{' or '.join(PATTERNS)} (default gaussian)")
     parser.add_argument("--jobs", type=count, default=1, help="worker processes (default 1)")
     add_output_option(parser)
     parser.set_defaults(run=simulate)
 
 
+def _layout(args: argparse.Namespace, work: Schedule) -> int:
+    """The first that has a column for all that was asked."""
+    if given(args, STUDY_OPTIONS) or work.template.outcome == CONTINUOUS:
+        return 3
+    return 2 if work.is_penalised or args.flips is not None else 1
+
+
 def _row(record: Record, layout: int) -> list[object]:
-    task, instance, teacher = record.task, record.task.instance, record.task.instance.teacher
-    problem = (instance.size, instance.examples, teacher.sparsity, teacher.noise, write_teacher(teacher.shape.name))
-    draw = (instance.patterns, instance.seed, instance.index)
-    numbers = (*(getattr(record, name) for name in MEASURES), instance.flips, record.penalty)
-    cells = ("" if math.isnan(number) else number for number in numbers)
-    return [layout, task.method, task.alpha, *problem, *draw, record.status, *cells][: len(COLUMNS[layout])]
+    task, instance = record.task, record.task.instance
+    place = {"format": layout, "instance": instance.index, "teacher": write_teacher(instance.teacher.shape.name)}
+    values = {**vars(task), **vars(record), **instance.settings(), "examples": instance.examples, **place}
+    cells = (values[name] for name in COLUMNS[layout])
+    return ["" if isinstance(cell, float) and math.isnan(cell) else cell for cell in cells]
 
 
 @contextmanager
@@ -107,15 +131,15 @@ def simulate(args: argparse.Namespace) -> int:
     from tqdm import tqdm
 
     names = ("size", "instances", "seed", "sparsity", "noise", "teacher", "patterns", "flips", "penalty")
-    work = schedule(args.method, args.alphas, **given(args, names))
+    work = schedule(args.method, args.alphas, **given(args, (*names, *STUDY_OPTIONS)))
     pool, total = ProcessPool(JOBS.integer(args.jobs)), len(work.tasks)
 
     with _stopped_by_signals(pool) as signals, pool, ExitStack() as stack:
         file = stack.enter_context(open(args.output, "w", encoding="utf-8")) if args.output else sys.stdout
-        table = _Table(file, 1 if args.flips is None and work.method != "logistic" else 2)
+        table = _Table(file, _layout(args, work))
         stack.callback(table.finish)
-        if work.warning:
-            print(f"warning: {work.warning}", file=sys.stderr)
+        if warning := work.template.tie_warning():
+            print(f"warning: {warning}", file=sys.stderr)
         # Rows on the terminal show the progress themselves, and a bar would garble them.
         bar = stack.enter_context(tqdm(total=total, unit=" instances", leave=False, disable=file.isatty()))
         for place, record in stack.enter_context(closing(records_of(work, pool))):

@@ -13,6 +13,7 @@ PALETTE = {
     "L0": ("#d55e00", "#ff8c42"),
     "convex": ("#008a64", "#35d1a2"),
     "logistic": ("#c2185b", "#ff7aa8"),
+    "lasso": ("#8a5a2b", "#d9b08c"),
     "Lp": ("#86700a", "#e8d94a"),
     "amp": ("#5b3fb5", "#b7a2ff"),
     "relevant": ("#f0b000", "#f5c531"),

@@ -23,6 +23,8 @@ class Method:
     """Its problem has no false minima, so its theory is exact."""
     penalised: bool = False
     """It weighs its errors against a penalty of strength λ. It need not fit every label, so it has no capacity."""
+    continuous: bool = False
+    """It learns from the teacher's noisy sum itself, and not from its sign."""
     own_setting: str = ""
     """The setting that acts on it alone, and only while it is chosen."""
     stand_in: str = ""
@@ -112,6 +114,19 @@ ALL_METHODS = {
             marker="triangle",
             algorithm="Coordinate descent",
             match="it finds the one true minimum, at the theory's best λ for each α",
+        ),
+        Method(
+            "lasso",
+            "Lasso",
+            (3, 3, 9, 3),
+            equations="penalised",
+            convex=True,
+            penalised=True,
+            continuous=True,
+            power=1,
+            marker="square",
+            algorithm="Penalised least squares",
+            match="it finds the one true minimum, at the theory's best λ. It sees the noisy sum, not just its sign",
         ),
         Method("Lp", "Lp", (14, 3, 2, 3, 2, 3), PAPERS, "Between L0 and L1.", own_setting="p", stand_in="L1"),
         Method(

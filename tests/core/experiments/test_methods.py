@@ -6,12 +6,11 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from scipy import integrate, optimize, special, stats
+from scipy import integrate, stats
 
 from sparsity_core.experiments import amp, cone, diluted
 from sparsity_core.experiments.instances import Instance
-from sparsity_core.experiments.logistic import logistic_l1
-from sparsity_core.experiments.methods import TRAINERS, Lesson
+from sparsity_core.experiments.methods import TRAINERS, TrainingSet
 from sparsity_core.experiments.programs import Program
 from sparsity_core.experiments.records import run_task
 from sparsity_core.experiments.tasks import Task
@@ -25,7 +24,8 @@ def instance(size, alpha, index=0, sparsity=0.05, noise=0.0, teacher="ternary", 
 
 def draw(*args, **kwargs):
     problem = instance(*args, **kwargs)
-    return problem.draw(problem.streams()[0])[:2]
+    couplings, X, y, _ = problem.draw(problem.streams()[0])
+    return couplings, X * y[:, None]
 
 
 @pytest.mark.parametrize("teacher", SHAPES)
@@ -47,7 +47,7 @@ def test_noise_flips_the_expected_share_of_labels(noise):
 def test_ties_get_a_fair_coin(teacher):
     problem = instance(200, 50, patterns="binary", teacher=teacher)
     drawn = problem.draw(problem.streams()[0])
-    couplings, inputs, labels = drawn.teacher, np.sign(drawn.inputs), drawn.labels
+    couplings, inputs, labels = drawn.teacher, np.sign(drawn.X), drawn.y
     ties = np.abs(inputs @ couplings) < 1e-9
     assert teacher != "ternary" or ties.mean() == pytest.approx(252 / 1024, abs=0.015)
     assert abs(labels[ties] @ np.sign(inputs @ couplings)[ties]) < 4 * math.sqrt(ties.sum())
@@ -152,7 +152,8 @@ def test_message_passing_tends_to_the_hebb_vector_as_noise_grows():
 @pytest.mark.parametrize("method", ["none", "convex", "L1", "L0"])
 def test_only_message_passing_reads_the_prior(method):
     _, rows = draw(60, 1)
-    assert (rows @ TRAINERS[method](Lesson(rows, None, None, None, np.random.default_rng(0)))).min() > -1e-8
+    data = TrainingSet(rows, np.ones(60), None, None, np.random.default_rng(0))
+    assert (rows @ TRAINERS[method](data).weights).min() > -1e-8
 
 
 @pytest.mark.parametrize("patterns", ["gaussian", "binary"])
@@ -174,7 +175,7 @@ def test_corners_give_a_sound_record(patterns):
             assert record.student @ record.student == pytest.approx(size if record.n_eff else 0)
             assert math.cos(math.pi * record.generalization_error) == pytest.approx(cosine)
             assert record.n_eff == np.count_nonzero(record.student) / size
-            assert method in ("amp", "logistic") or record.training_error == 0
+            assert method in ("amp", "logistic", "lasso") or record.training_error == 0
 
 
 @pytest.mark.parametrize(("size", "alpha"), [(400, 1.5), (60, 40)])
@@ -188,19 +189,3 @@ def test_memory_is_in_proportion_to_the_pattern_matrix(method, size, alpha):
         assert tracemalloc.get_traced_memory()[1] < 5 * 8 * alpha * size**2
     finally:
         tracemalloc.stop()
-
-
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize(("alpha", "penalty"), [(0.02, 0.05), (1, 0.01), (4, 0.5)])
-def test_logistic_regression_equals_a_second_solver_and_gives_no_warning(alpha, penalty):
-    _, rows = draw(50, alpha, noise=0.2)
-
-    def objective(parts):
-        margins = rows @ (parts[:50] - parts[50:])
-        pull = special.expit(-margins) @ rows
-        return np.logaddexp(0, -margins).sum() + penalty * parts.sum(), penalty + np.append(-pull, pull)
-
-    options = {"ftol": 1e-15, "gtol": 1e-10}
-    parts = optimize.minimize(objective, np.zeros(100), jac=True, bounds=[(0, None)] * 100, options=options).x
-    assert parts.any()
-    np.testing.assert_allclose(logistic_l1(rows, penalty), parts[:50] - parts[50:], atol=1e-4 * parts.max())

@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import inspect
 import math
 import pickle
 from concurrent.futures import ThreadPoolExecutor
@@ -147,9 +148,74 @@ def test_a_class_in_place_of_an_estimator_is_refused():
         run(Lasso, **SMALL)
 
 
-def test_runs_go_by_the_name_of_the_algorithm():
-    methods = (hebb, functools.partial(hebb), Ridge())
-    assert [run(method, **SMALL).method for method in methods] == ["hebb", "hebb", "Ridge"]
+def test_runs_go_by_the_name_and_settings_of_the_algorithm():
+    methods = (hebb, functools.partial(hebb), Ridge(), Ridge(alpha=2))
+    assert [run(method, **SMALL).method for method in methods] == ["hebb", "hebb", "Ridge", "Ridge(alpha=2)"]
+    assert run(Ridge(alpha=2), **SMALL, name="mine").to_frame()["method"].tolist() == ["mine"] * 2
+
+
+def cut_hebb(X, y, cut):
+    return hebb(X, y) * (np.abs(hebb(X, y)) > cut)
+
+
+def in_a_notebook(setting):
+    names = {"cut": setting, "cut_hebb": cut_hebb}
+    exec("def mine(X, y): return cut_hebb(X, y, cut)", names)
+    return names["mine"]
+
+
+def around(model):
+    return lambda X, y: model.fit(X, y).coef_
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        Ridge,
+        lambda setting: make_pipeline(StandardScaler(), Ridge(setting)),
+        lambda setting: GridSearchCV(Ridge(), {"alpha": np.array([setting, 9])}),
+        lambda setting: functools.partial(cut_hebb, cut=setting),
+        lambda setting: lambda X, y: cut_hebb(X, y, setting),
+        lambda setting: lambda X, y, cut=setting: cut_hebb(X, y, cut),
+        lambda setting: eval(f"lambda X, y: cut_hebb(X, y, {setting})"),
+        lambda setting: around(Ridge(setting)),
+        in_a_notebook,
+    ],
+)
+def test_two_settings_never_share_a_name_and_one_setting_keeps_its_own(make):
+    first, again, second = (run(make(setting), []).method for setting in (0.1, 0.1, 0.2))
+    assert first == again != second
+    assert "\n" not in first
+
+
+def test_an_own_regressor_meets_the_problems_of_the_lasso():
+    problem = {**SMALL, "noise": 0.1, "correlation": 0.5, "group": 4}
+    own = run(Lasso(0.2 / 60, fit_intercept=False, tol=1e-12), **problem, outcome="continuous")
+    named = run("lasso", **problem, penalty=0.2)
+    assert_same(own, named, 1e-5)
+    np.testing.assert_allclose(own.squared_error, named.squared_error, rtol=1e-5)
+
+
+def test_a_dense_student_has_precision_and_recall_at_a_threshold():
+    result = run(hebb, [1, 3], size=40, instances=2, sparsity=0.1, keep_weights=True)
+    data = instance(3, size=40, index=1, sparsity=0.1)
+    weights = hebb(data.X, data.y)
+    assert np.array_equal(result.weights[1, 1], weights)
+    assert np.array_equal(result.teachers[1, 1], data.teacher)
+    picked = np.abs(weights) > 1.2 * math.sqrt(np.mean(weights**2))
+    found = np.count_nonzero(data.teacher[picked])
+    precision, recall = result.precision_recall([0, 1.2, 99])
+    np.testing.assert_allclose(precision[1, 1], [0.1, found / picked.sum(), math.nan])
+    np.testing.assert_allclose(recall[1, 1], [1, found / 4, 0])
+
+
+def test_precision_and_recall_need_no_request_unless_the_sweep_is_large(monkeypatch):
+    result = run("convex", [0.5, 4], size=20, instances=3, noise=math.inf)
+    assert result.weights is None
+    np.testing.assert_array_equal(result.precision_recall(0), [result.precision, result.recall])
+    monkeypatch.setattr(runs, "WEIGHTS_UNASKED", 10)
+    with pytest.raises(ValueError, match="keep_weights=True"):
+        run(hebb, **SMALL).precision_recall(1)
 
 
 def test_rows_are_drawn_once_each_from_the_standardised_matrix():
@@ -184,6 +250,14 @@ def test_the_held_out_error_is_measured_on_the_rows_left_over():
     np.testing.assert_allclose(result.held_out_error[:, 0], [mistakes.mean(), math.nan])
 
 
+SINGLE = np.random.default_rng(0).standard_normal(120, dtype=np.float32)
+ROUNDED = (SINGLE + np.float32(0.1)) - SINGLE
+
+
+def test_a_float32_column_that_varies_a_little_is_kept():
+    assert instance(2, sparsity=0.5, patterns=np.column_stack([SINGLE, 1000 + SINGLE / 10])).X.shape == (4, 2)
+
+
 def with_column(values):
     return pd.DataFrame(TABLE).assign(age=values)
 
@@ -193,6 +267,9 @@ def with_column(values):
     [
         ({"patterns": with_column(0.1)}, ValueError, "constant value in column 'age'"),
         ({"patterns": with_column([0.3, 0.1 + 0.2] * 60)}, ValueError, "constant value in column 'age'"),
+        ({"patterns": with_column(ROUNDED)}, ValueError, "constant value in column 'age'"),
+        ({"patterns": with_column(pd.array(ROUNDED))}, ValueError, "constant value in column 'age'"),
+        ({"patterns": np.column_stack([SINGLE, ROUNDED])}, ValueError, "constant value in column 1"),
         ({"patterns": np.zeros((9, 7))}, ValueError, r"in 7 columns \(0, 1, 2, 3, 4, ...\)"),
         ({"patterns": with_column([1, math.nan] * 60)}, ValueError, "missing values in column 'age'"),
         ({"patterns": with_column(pd.array([1, None] * 60))}, ValueError, "missing values in column 'age'"),
@@ -236,10 +313,22 @@ def test_the_limit_on_inputs_follows_the_size_of_the_matrix():
 def test_the_table_has_a_row_for_each_instance():
     result = run("convex", [0.5, 4], size=20, instances=3, noise=math.inf)
     frame = result.to_frame()
-    assert list(frame) == ["method", "alpha", "instance", "status", *MEASURES]
+    assert list(frame)[:9] == ["method", "alpha", "instance", "status", *MEASURES]
     assert frame.iloc[4, :4].tolist() == ["convex", 4, 1, "infeasible"]
     np.testing.assert_array_equal(frame.pivot(index="alpha", columns="instance", values="n_eff"), result.n_eff)
-    assert run("convex", []).to_frame().shape == (0, 9)
+    assert list(run("convex", []).to_frame()) == list(frame)
+
+
+def test_every_argument_that_can_change_a_result_has_a_column():
+    arguments = {"size": 30, "seed": 4, "sparsity": 0.1, "noise": 0.2, "teacher": (1, 3), "patterns": "gaussian"}
+    arguments |= {"flips": 0.1, "penalty": 0.3, "l1_ratio": 0.5, "outcome": "binary", "cases": 0.3}
+    arguments |= {"correlation": 0.4, "group": 3}
+    others = {"method", "alphas", "instances", "executor", "keep_weights", "name"}
+    assert set(inspect.signature(run).parameters) == set(arguments) | others
+    frame = run("logistic", [2], instances=2, **arguments).to_frame()
+    assert frame.groupby(list(arguments)).size().to_dict() == {tuple(arguments.values()): 2}
+    matrices = [run(hebb, [2], patterns=table, instances=1).to_frame() for table in (TABLE, TABLE**2)]
+    assert pd.concat(matrices)["patterns"].nunique() == 2
 
 
 def test_results_print_briefly():

@@ -15,7 +15,7 @@ import pytest
 from sklearn.linear_model import SGDClassifier
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from sparsity_core.experiments import amp, cone, diluted, logistic, run
+from sparsity_core.experiments import amp, cone, diluted, penalised, run
 from sparsity_core.experiments.instances import Instance
 from sparsity_core.experiments.methods import TRAINERS
 from sparsity_core.experiments.records import MEASURES, run_task
@@ -74,7 +74,7 @@ def test_instances_beyond_capacity_are_counted(method):
 @pytest.mark.parametrize(
     ("method", "module", "budget"),
     [
-        ("logistic", logistic, "MOST_ITERATIONS"),
+        ("logistic", penalised, "MOST_STEPS"),
         ("amp", amp, "MOST_ITERATIONS"),
         ("L1", diluted, "MOST_LINEARISATIONS"),
         ("none", cone, "MOST_BOUNCES"),
@@ -123,6 +123,17 @@ def test_no_warning_without_ties(change):
         ({"flips": 0.5}, ValueError, "flips must be a number from 0 to below 0.5"),
         ({"penalty": 1}, ValueError, "penalty is the λ of method='logistic'"),
         ({"method": "logistic", "penalty": 0}, ValueError, "penalty must be 'best' or a number"),
+        ({"l1_ratio": 0.5}, ValueError, "method='logistic' or 'lasso', and would change nothing in convex"),
+        ({"cases": 0.2}, ValueError, "cases needs an intercept, which convex lacks: use method='logistic'"),
+        ({"outcome": "continuous"}, ValueError, "is for method='lasso' or your own algorithm"),
+        ({"method": "lasso", "outcome": "binary"}, ValueError, "and not for lasso"),
+        ({"method": "lasso", "flips": 0.1}, ValueError, "flips=0.1 is for a binary outcome"),
+        ({"method": "lasso", "noise": math.inf}, ValueError, "noise"),
+        ({"correlation": 0.96, "group": 5}, ValueError, "correlation"),
+        ({"correlation": 0.5, "group": 5, "patterns": "binary"}, ValueError, "correlation is for patterns='gaussian'"),
+        ({"keep_weights": "no"}, TypeError, "keep_weights"),
+        ({"keep_weights": True, "size": 5000, "instances": 6000}, ValueError, "30,000,000 weights"),
+        ({"name": 3}, TypeError, "name must be text"),
         ({"executor": 4}, TypeError, "executor"),
     ],
 )

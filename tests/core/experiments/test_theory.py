@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import sparsity_core as sc
-from sparsity_core.experiments import run
+from sparsity_core.experiments import mean_and_error, run
 
 pytestmark = pytest.mark.slow
 
@@ -91,6 +91,30 @@ def test_logistic(alpha, noise, teacher, options):
     assert runs.n_eff.mean() == pytest.approx(theory.n_eff, rel=0.1)
     assert runs.precision.mean() == pytest.approx(precision, abs=0.04)
     assert runs.recall.mean() == pytest.approx(recall, abs=0.04)
+
+
+@pytest.mark.parametrize(
+    ("method", "alpha", "options"),
+    [
+        ("lasso", 0.6, {"penalty": 0.2}),
+        ("lasso", 0.6, {"teacher": "gaussian"}),
+        ("lasso", 0.6, {"penalty": 0.3, "l1_ratio": 0.5, "correlation": 0.6, "group": 10}),
+        ("lasso", 0.8, {"l1_ratio": 0, "correlation": 0.8, "group": 5}),
+        ("logistic", 1.5, {"penalty": 0.5, "cases": 0.2}),
+        ("logistic", 1.5, {"l1_ratio": 0.7, "cases": 0.3, "flips": 0.05, "correlation": 0.5, "group": 10}),
+    ],
+)
+def test_penalised_fits_land_within_sampling_error(method, alpha, options):
+    runs = run(method, [alpha], size=1000, instances=24, noise=0.15, **options)
+    theory = sc.solve(alpha, noise=0.15, norm=method, **options)
+    own = ("squared_error",) if method == "lasso" else ("intercept", "auc", "training_error")
+    pairs = {name: (getattr(runs, name), getattr(theory, name)) for name in ("generalization_error", "n_eff", *own)}
+    pairs |= zip(
+        ("precision", "recall"), zip(runs.precision_recall(1), theory.precision_recall(1), strict=True), strict=True
+    )
+    for name, (values, expected) in pairs.items():
+        mean, error = mean_and_error(values)
+        assert mean.item() == pytest.approx(expected, abs=3.5 * error.item() + 1e-9), name
 
 
 def test_a_penalty_that_leaves_nothing_gives_the_theory_s_guess():

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sparsity_core.experiments import Record, coupling_classes, coupling_histogram, on_sphere
+from sparsity_core.experiments import Record, coupling_classes, coupling_histogram
 from sparsity_core.numerics import Array
 from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Layer, Plot, box, pieces, xy
-from sparsity_lab.settings.methods import METHODS, SIMULATED
+from sparsity_lab.settings.methods import SIMULATED
 from sparsity_lab.settings.students import solved
 from sparsity_lab.tabs.shared.couplings import COUPLING_AXIS, DENSITY_AXIS, outline, ranges
 from sparsity_lab.tabs.shared.layers import no_student, round_up
@@ -18,7 +18,7 @@ from .layers import CORRECTED, theory_line
 from .setup import Setup
 
 _FEWEST_BINS, _MOST_BINS = 21, 41
-_MADE_WITH = (*Setup._fields, "alpha", "inspect_method", "inspect_instance")
+_MADE_WITH = (*Setup._fields, "alpha", "inspect_method", "inspect_instance", "methods")
 _CLASSES = (
     Layer("true negative", "points", "irrelevant", "True negative", width=3.5),
     Layer("false positive", "points", "L0", "False positive", width=7, marker="triangle"),
@@ -47,7 +47,7 @@ def draw_couplings(close_up: CloseUp, threshold: float) -> Frame:
     x_range = (-0.02 * size, 1.02 * size)
     if record is None or record.student is None:
         return Frame({}, x_range, (-6, 6), note=close_up.absence)
-    teacher, student, inputs = on_sphere(record.teacher), record.student, np.arange(size, dtype=float)
+    teacher, student, inputs = record.scaled_teacher, record.student, np.arange(size, dtype=float)
     cut = threshold if SIMULATED[close_up.method].dense else 0
     classes = coupling_classes(teacher, student, cut)
     layers = {"teacher": xy(inputs[teacher != 0], teacher[teacher != 0])}
@@ -58,10 +58,12 @@ def draw_couplings(close_up: CloseUp, threshold: float) -> Frame:
         layers["threshold"] = pieces(xy(x_range, height) for height in (-cut, cut))
     reach = 1.15 * max(np.abs(teacher).max(), np.abs(student).max())
     found, wrong = classes["true positive"].sum(), classes["false positive"].sum()
-    caption = (
-        f"**{found} of {layers['teacher']['x'].size}** found, **{wrong}** false; "
-        f"ε = {figures(record.generalization_error, 2)}"
-    )
+    relevant, error = np.count_nonzero(teacher), f"ε = {figures(record.generalization_error, 2)}"
+    caption = f"**{found} of {relevant}** found, **{wrong}** false; {error}"
+    if cut >= np.abs(teacher).max():
+        caption = f"J_th = {given(cut)} is **too high even for the teacher**; {error}"
+    elif cut:
+        caption = f"Above J_th = {given(cut)}: {caption}"
     return Frame(layers, x_range, (-reach, reach), caption=caption)
 
 
@@ -70,14 +72,16 @@ def draw_histogram(close_up: CloseUp) -> Frame:
     student = record.student if record else None
     widest = 1.02 * float(np.abs(student).max()) if student is not None else 0
     solution, remarks = None, []
-    if method in METHODS:
+    if not setup.can_learn(method):
+        no_theory = lack = ""
+    elif SIMULATED[method].solvable:
         model = setup.model(method)
         solution, no_theory = solved(model, alpha), no_student(model, alpha)
         lack = "no theory beyond capacity"
     else:
         no_theory, lack = "AMP has no theoretical P(J) here.", "AMP has no theoretical P(J)"
     if solution is None and student is None:
-        return Frame({}, (-10, 10), (1e-4, 10), note=f"{no_theory} {close_up.absence}")
+        return Frame({}, (-10, 10), (1e-4, 10), note=f"{no_theory} {close_up.absence}".strip())
 
     reach = round_up(max(widest, 3.5))
     x_range, (bottom, _) = ranges(solution, widest) if solution else ((-reach, reach), (1e-3, 10))
@@ -91,12 +95,16 @@ def draw_histogram(close_up: CloseUp) -> Frame:
         layers["student"] = pieces(box(left, right, floor, height) for left, right, height in bars)
         if record and not SIMULATED[method].dense:
             theory = "paper's" if method in CORRECTED else "theory"
-            in_theory = f" ({theory} {percent(1 - solution.n_eff)})" if solution else ""
+            in_theory = (
+                f" ({theory} {percent(1 - solution.n_eff)})" if solution and not setup.lacks_theory(method) else ""
+            )
             remarks.append(f"**{percent(1 - record.n_eff)}** exactly zero{in_theory}")
     else:
         remarks.append(f"Theory only, at α = {given(alpha)}")
     if solution:
         layers[method] = outline(solution, x_range[1], floor)
+        if setup.lacks_theory(method):
+            remarks.append("curve for independent inputs")
     else:
         remarks.append(lack)
     headroom = 12 if method in CORRECTED else 2  # The corrected P(J) comes later, and peaks higher.
@@ -133,7 +141,7 @@ HISTOGRAM = Plot(
     DENSITY_AXIS,
     (
         Layer("student", "fill", "irrelevant", "This student's non-zero couplings", opacity=0.5),
-        *(theory_line(method, width=3.5) for key, method in SIMULATED.items() if key in METHODS),
+        *(theory_line(method, width=3.5) for method in SIMULATED.values() if method.solvable),
         *CORRECTED.values(),
     ),
     draw_histogram,

@@ -1,5 +1,6 @@
 """Means with error bars, over the theory's curves of ε and n_eff."""
 
+import math
 from collections.abc import Iterable, Mapping
 
 import numpy as np
@@ -9,7 +10,7 @@ from sparsity_core.analysis import sweeps
 from sparsity_core.experiments import SOLVED
 from sparsity_core.model import ALPHA, Teacher
 from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Layer, Plot, Span, pieces, xy
-from sparsity_lab.settings.methods import METHODS, SIMULATED, Method
+from sparsity_lab.settings.methods import SIMULATED, Method
 from sparsity_lab.tabs.shared.layers import (
     ALPHA_AXIS,
     ALPHA_HANDLE,
@@ -26,9 +27,9 @@ from sparsity_lab.tabs.shared.layers import (
 
 from .layers import CORRECTED, theory_line
 from .results import Series
-from .setup import Setup
+from .setup import Setup, has_capacity
 
-_WITH_N_EFF = [student for student in SIMULATED.values() if student.key in METHODS]
+_WITH_N_EFF = [student for student in SIMULATED.values() if student.solvable]
 _UNSOLVED = Layer("some unsolved", "points", "ink", "Some unsolved", width=17, hollow=True)
 _TEACHER = Layer("teacher", "line", "relevant", "Teacher", width=2)
 _EXPLANATION = (
@@ -56,7 +57,7 @@ def _layers(students: list[Method]) -> Iterable[Layer]:
 
 
 def _theory(setup: Setup, key: str, measure: str) -> sweeps.Line:
-    if key in METHODS:
+    if SIMULATED[key].solvable:
         return against_alpha(setup.model(key), measure)
     teacher = Teacher.checked(setup.sparsity, setup.noise, setup.teacher)
     return sweeps.known_prior(teacher, alpha_focus(setup.sparsity), optimal=False)
@@ -83,20 +84,23 @@ def _frame(
     label_height: float,
     alpha: float,
     setup: Setup,
-    methods: Iterable[str],
+    methods: tuple[str, ...],
     series: Mapping[str, Series],
     caption: str,
     **more: Columns,
 ) -> Frame:
-    x_range = (0, setup.alpha_end if alpha <= setup.alpha_end else round_up(1.02 * alpha))
-    lines = {key: _theory(setup, key, measure) for key in methods}
+    end = setup.alpha_end(methods)
+    x_range = (0, end if alpha <= end else round_up(1.02 * alpha))
+    drawn = (key for key in methods if setup.can_learn(key) and (SIMULATED[key].solvable or measure != "n_eff"))
+    lines = {key: _theory(setup, key, measure) for key in drawn}
+    limit = capacity(setup.sparsity, setup.noise) if has_capacity(methods) else math.inf
     shown = {key: series[key] for key in lines if key in series}
     for results in shown.values():  # A small perceptron may do worse than chance, or keep very few inputs.
         means = results.mean_and_error(measure)[0]
         means = means[means > 0]
         y_range = (0.8 * means).min(initial=y_range[0]), (1.1 * means).max(initial=y_range[1])
     layers = {
-        **beyond_capacity(capacity(setup.sparsity, setup.noise), x_range, y_range, label_height),
+        **beyond_capacity(limit, x_range, y_range, label_height),
         **{key: along(line) for key, line in lines.items()},
         **_points(shown, measure, _CAP_REACH * x_range[1]),
         JUMPS.name: pieces(along(line.jumps) for line in lines.values()),
@@ -116,10 +120,9 @@ def draw_error(
 def draw_n_eff(
     alpha: float, setup: Setup, methods: tuple[str, ...], series: Mapping[str, Series], standing: str
 ) -> Frame:
-    drawn = [key for key in methods if key in METHODS]
     caption = standing or ("AMP is dense: not drawn" if "amp" in methods else "")
     y_range, teacher = (min(setup.sparsity / 8, 0.01), 2.5), xy([0, ALPHA.high], setup.sparsity)
-    return _frame("n_eff", y_range, 2 * y_range[0], alpha, setup, drawn, series, caption, teacher=teacher)
+    return _frame("n_eff", y_range, 2 * y_range[0], alpha, setup, methods, series, caption, teacher=teacher)
 
 
 def _corrected(setup: Setup, methods: Iterable[str], measure: str) -> dict[str, Columns]:

@@ -1,6 +1,6 @@
 """The program for "Copy as Python"."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import groupby
 
 from sparsity_lab.tabs.shared.snippets import HEADER, call
@@ -21,13 +21,13 @@ print("method alpha solved generalization_error n_eff")
 """
 
 
-def program(setup: Setup, counts: Mapping[str, Sequence[int]]) -> str:
-    """`counts` gives, for each method, the number of instances at each of the setup's α."""
-    shared = {name: value for name, value in setup._asdict().items() if name != "instances"}
+def program(setup: Setup, counts: Mapping[str, Mapping[float, int]]) -> str:
+    """`counts` gives, for each method, the number of instances at each α."""
+    shared = {name: value for name, value in setup.keywords.items() if name != "instances"}
     run = call("sc.experiments.run", "method", "alphas", "instances=instances", **shared)
     lines = [HEADER.rstrip() + "\n" + _REPORT.format(run=run)]
     for method, row in counts.items():
-        for count, points in groupby(zip(setup.alphas, row, strict=True), key=lambda point: point[1]):
+        for count, points in groupby(row.items(), key=lambda point: point[1]):
             if count:
                 lines.append(f'report("{method}", {[alpha for alpha, _ in points]}, instances={count})\n')
     return "".join(lines)

@@ -12,7 +12,7 @@ from sparsity_lab.wording import given, rich, teacher_words
 
 from .results import Series
 from .run import Run
-from .settings import PATTERN_LABELS
+from .settings import CORRELATED, PATTERN_LABELS
 from .setup import Setup, review
 
 IF_LOST = (
@@ -28,7 +28,9 @@ _SETTING_WORDS: dict[str, Callable[[Any], str]] = {
     "sparsity": lambda sparsity: f"n⁰_eff = {given(sparsity)}",
     "noise": lambda noise: f"γ = {given(noise)}",
     "teacher": lambda teacher: f"a {teacher_words(teacher)}",
-    "patterns": lambda kind: f"{PATTERN_LABELS[kind]} patterns",
+    "patterns": lambda kind: f"{kind if kind == CORRELATED else PATTERN_LABELS[kind]} patterns",
+    "correlation": lambda correlation: f"ρ = {given(correlation)}",
+    "group": "groups of {}".format,
 }
 
 
@@ -41,7 +43,7 @@ def why_hidden(setup: Setup, methods: tuple[str, ...], run: Run) -> str:
     """What sets the run apart, if these settings show none of its points."""
     if run.setup != setup:
         changes = zip(Setup._fields, run.setup, setup, strict=True)
-        return _listed(_SETTING_WORDS[name](was) for name, was, now in changes if was != now)
+        return _listed(_SETTING_WORDS[name](was) for name, was, now in changes if was not in (now, None))
     return "" if set(run.methods) & set(methods) else f"only {_listed(SIMULATED[key].label for key in run.methods)}"
 
 
@@ -70,7 +72,7 @@ def sentence(setup: Setup, methods: tuple[str, ...], run: Run | None, refusal: s
     if refusal:
         advice = f"**This cannot be run:** {refusal}."
     else:
-        count = len(methods) * len(setup.alphas) * setup.instances
+        count = len(methods) * len(setup.alphas(methods)) * setup.instances
         advice = f"**Press Run** to train {count:,} students with N = {setup.size} inputs."
     if run is None:
         return advice if refusal else f"The curves are the theory for N → ∞. Do real students land on them? {advice}"
@@ -98,9 +100,11 @@ def verdicts(setup: Setup, methods: tuple[str, ...], run: Run | None) -> Markup:
     lines = []
     for key in methods:
         student = SIMULATED[key]
-        if student.correctable:
+        if setup.lacks_theory(key):
+            verdict = "**need not match**: its theory is for independent inputs only."
+        elif student.correctable:
             verdict = f"**need not match** either approximate curve: {student.match}."
-        elif review(setup).ties:
+        elif review(setup).ties and not student.continuous:
             verdict = "**need not match** its curve, because of the ties."
         else:
             verdict = f"**should match** its curve as N grows: {student.match}."

@@ -38,7 +38,7 @@ class Series:
         return mean_and_error(table)
 
 
-def arranged(setup: Setup, methods: Iterable[str], records: Iterable[Record]) -> dict[str, Series]:
+def arranged(setup: Setup, methods: tuple[str, ...], records: Iterable[Record]) -> dict[str, Series]:
     """A series for each method that has a result."""
     found = {(record.task.method, record.task.alpha, record.task.instance.index): record for record in records}
 
@@ -46,5 +46,6 @@ def arranged(setup: Setup, methods: Iterable[str], records: Iterable[Record]) ->
         keys = ((method, alpha, index) for index in range(setup.instances))
         return tuple(found[key] for key in takewhile(found.__contains__, keys))
 
-    rows = {method: {alpha: unbroken(method, alpha) for alpha in setup.alphas} for method in methods}
+    alphas = setup.alphas(methods)
+    rows = {method: {alpha: unbroken(method, alpha) for alpha in alphas} for method in methods}
     return {method: Series(row) for method, row in rows.items() if any(row.values())}

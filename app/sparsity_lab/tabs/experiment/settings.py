@@ -3,14 +3,17 @@
 import param
 
 from sparsity_core.experiments import SEED, Limits
-from sparsity_lab.settings.kinds import Choice, Choices, Count, stops
+from sparsity_lab.settings.kinds import Choice, Choices, Count, Dial, stops
 from sparsity_lab.settings.methods import SIMULATED
 from sparsity_lab.settings.model import ModelSettings
 
 LIMITS = Limits(size=800, examples=2000, instances=50)
 """Lower than the library's, because a class shares the workers."""
 
-PATTERN_LABELS = {"gaussian": "Gaussian", "binary": "±1"}
+CORRELATED = "correlated"
+GROUP_SETTINGS = ("correlation", "group")
+"""They are shown, and act, only with correlated patterns."""
+PATTERN_LABELS = {"gaussian": "Gaussian", "binary": "±1", CORRELATED: "Correlated"}
 _LABELS = {key: student.label for key, student in SIMULATED.items()}
 
 
@@ -20,7 +23,7 @@ class ExperimentSettings(ModelSettings):
         "Methods",
         _LABELS,
         "The students to train, all on the same instances. AMP is approximate message passing, which knows "
-        "how the teacher's couplings are distributed.",
+        "how the teacher's couplings are distributed. The Lasso sees the teacher's noisy sum, and not just its sign.",
     )
     size = Count(
         200,
@@ -42,8 +45,17 @@ class ExperimentSettings(ModelSettings):
         "gaussian",
         "Patterns",
         PATTERN_LABELS,
-        "The inputs of the examples. Both have the same theory, but ±1 inputs can tie at finite N.",
+        "The inputs of the examples. Gaussian and ±1 ones have the same theory, but ±1 inputs can tie at finite N. "
+        "Correlated ones are Gaussian, and come in groups.",
     )
+    correlation = Dial(
+        0.6,
+        "Correlation",
+        "ρ",
+        stops(0, (0.95, 0.05)),
+        "Between any two inputs of one group. Inputs of different groups are independent.",
+    )
+    group = Count(10, "Group size", "", stops(2, (50, 1)), "How many neighbouring inputs are correlated.")
     inspect_method = Choice("convex", "Up close", _LABELS, "The method whose student is shown up close.")
     inspect_instance = Count(
         0,

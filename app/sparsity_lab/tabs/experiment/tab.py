@@ -1,6 +1,6 @@
 """Experiment: does it happen at finite N?"""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from sparsity_core.experiments import INFEASIBLE, UNCONVERGED, Record
@@ -16,8 +16,8 @@ from .means import SIMULATED_ERROR, SIMULATED_N_EFF
 from .program import program
 from .results import Series
 from .run import Run
-from .settings import LIMITS, ExperimentSettings
-from .setup import Setup, review
+from .settings import CORRELATED, GROUP_SETTINGS, LIMITS, ExperimentSettings
+from .setup import Setup, refusal, review
 
 _NO_STUDENT = {
     INFEASIBLE: "This instance is infeasible: no student fits all its examples.",
@@ -25,20 +25,16 @@ _NO_STUDENT = {
 }
 
 
-def _refusal(setup: Setup, methods: tuple[str, ...]) -> str:
-    return review(setup).refusal if methods else "choose at least one of the Methods"
-
-
 def _runnable(setup: Setup, methods: tuple[str, ...]) -> Setup:
-    if refusal := _refusal(setup, methods):
-        raise ValueError(f"This cannot be run: {refusal}")
+    if reason := refusal(setup, methods):
+        raise ValueError(f"This cannot be run: {reason}")
     return setup
 
 
 def snippet(setup: Setup, methods: tuple[str, ...], series: dict[str, Series]) -> str:
     """The points in view, or if there are none, those that Run would give."""
-    counts = {key: [len(row) for row in results.records.values()] for key, results in series.items()}
-    planned = {key: [setup.instances] * len(setup.alphas) for key in methods}
+    counts = {key: {alpha: len(row) for alpha, row in rows.records.items()} for key, rows in series.items()}
+    planned = {key: dict.fromkeys(setup.alphas(methods), setup.instances) for key in methods}
     return program(_runnable(setup, methods), counts or planned)
 
 
@@ -50,6 +46,10 @@ class Experiment(Tab):
     def __init__(self, settings: ExperimentSettings, refresh: Callable[[], None]) -> None:
         super().__init__(settings, refresh)
         self.run: Run | None = None
+
+    @classmethod
+    def idle(cls, texts: Mapping[str, str]) -> tuple[str, ...]:
+        return () if texts["patterns"] == CORRELATED else GROUP_SETTINGS
 
     @property
     def _current(self) -> Run | None:
@@ -63,7 +63,7 @@ class Experiment(Tab):
 
     @property
     def _refusal(self) -> str:
-        return _refusal(Setup.of(self.settings), self.settings.methods)
+        return refusal(Setup.of(self.settings), self.settings.methods)
 
     @property
     def _running(self) -> bool:
@@ -90,9 +90,16 @@ class Experiment(Tab):
             return "Theory only" if self._refusal else "Theory only: press Run"
         return "" if run.status == FINISHED else f"{run.done:,} of {run.total:,} trained"
 
+    @property
+    def _nearest_alpha(self) -> float:
+        settings = self.settings
+        series = self._series.get(settings.inspect_method)
+        alphas = series.records if series else Setup.of(settings).alphas(settings.methods)
+        return min(alphas, key=lambda simulated: abs(simulated - float(settings.alpha)))
+
     def _close_up(self) -> CloseUp:
         settings, setup = self.settings, Setup.of(self.settings)
-        alpha, series = setup.nearest_alpha(settings.alpha), self._series.get(settings.inspect_method)
+        alpha, series = self._nearest_alpha, self._series.get(settings.inspect_method)
         records = series.records[alpha] if series else ()
         record = records[settings.inspect_instance] if settings.inspect_instance < len(records) else None
         return CloseUp(setup, settings.inspect_method, alpha, record, self._absence(record))
@@ -118,7 +125,7 @@ class Experiment(Tab):
             "progress": progress_bar(run.done, run.total, "Students trained") if run else "",
             "verdicts": report.verdicts(setup, methods, self._current),
             "cautions": f"{ties} {rounding}".strip(),
-            "place": f"at simulated **α = {given(setup.nearest_alpha(self.settings.alpha))}**",
+            "place": f"at simulated **α = {given(self._nearest_alpha)}**",
         }
 
     def flags(self) -> dict[str, str]:
@@ -138,7 +145,7 @@ class Experiment(Tab):
                 self.close()
             case "restore":
                 if self.run:
-                    self.settings.param.update(self.run.setup._asdict(), methods=list(self.run.methods))
+                    self.settings.param.update(self.run.setup.settings, methods=list(self.run.methods))
             case _:
                 super().act(action)
 

@@ -1,0 +1,162 @@
+"""The minimum of Σ loss(y, b + X·w) + λ(a|w|₁ + (1 − a)|w|²/2), for the squared and the logistic loss.
+
+Each Newton step is a weighted least-squares fit, which scikit-learn solves on a working set of the inputs. Its own
+logistic solvers would not do: liblinear penalises b and copies X four times over, and saga is slow.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from sparsity_core.errors import ConvergenceError
+from sparsity_core.numerics.arrays import Array
+from sparsity_core.numerics.convergence_warnings import without_convergence_warnings
+
+MOST_STEPS = 200
+# On the conditions for a minimum, as shares of λ: where the steps end, and what is accepted once they stall.
+AIM, TOLERANCE = 1e-7, 1e-3
+# A weak penalty is approached in stages that each start from the last, and are solved to this share of their own λ.
+STAGE_RATIO, STAGE_AIM = 4, 0.3
+FEWEST_NEW_INPUTS = 50
+MOST_SWEEPS = 1000
+LARGEST_GRAM_MATRIX = 2500
+
+
+class Fit(NamedTuple):
+    weights: Array
+    intercept: float = 0.0
+
+
+class Loss(NamedTuple):
+    """Functions of the outcomes and their predictions."""
+
+    total: Callable[[Array, Array], float]
+    derivatives: Callable[[Array, Array], tuple[Array, Array]]
+    """The force, which is minus the slope, and the curvature."""
+
+
+def _logistic_derivatives(y: Array, predictions: Array) -> tuple[Array, Array]:
+    doubt = expit(-y * predictions)
+    # A step's response is force/curvature, which these floors keep within bounds for an example that is far off.
+    return y * doubt, np.maximum(doubt * np.maximum(1 - doubt, 1e-3), 1e-100)
+
+
+SQUARED = Loss(lambda y, guess: (y - guess) @ (y - guess) / 2, lambda y, guess: (y - guess, np.ones_like(y)))
+LOGISTIC = Loss(lambda y, guess: np.logaddexp(0, -y * guess).sum(), _logistic_derivatives)
+
+
+def _least_squares(block: Array, response: Array, start: Array, penalty: float, l1_ratio: float, aim: float) -> Array:
+    from sklearn.linear_model import enet_path, ridge_regression
+
+    rows, columns = block.shape
+    if l1_ratio == 0:
+        return np.asarray(ridge_regression(block, response, penalty, solver="sparse_cg", tol=1e-13, check_input=False))
+    gram = block.T @ block if columns <= min(LARGEST_GRAM_MATRIX, 2 * rows) else False
+    # It stops at a duality gap of tol·|response|², and missing the conditions by aim·λ leaves one of aim·λ·|w|₁.
+    gap = aim * penalty * np.abs(start).sum()
+    with without_convergence_warnings():
+        _, path, _ = enet_path(
+            block,
+            response,
+            l1_ratio=l1_ratio,
+            alphas=np.array([penalty / rows]),
+            precompute=gram,
+            Xy=None if gram is False else response @ block,
+            coef_init=start.copy(),
+            check_input=False,
+            max_iter=MOST_SWEEPS,
+            tol=min(gap / (response @ response), 1e-3) or 1e-3,
+        )
+    return np.asarray(path[:, 0])
+
+
+class _Descent:
+    """A fit on its way to the minimum. X is only read, and may be in single precision."""
+
+    def __init__(self, X: Array, y: Array, loss: Loss, l1_ratio: float, has_intercept: bool) -> None:
+        self._X, self._y, self._loss, self._l1_ratio, self._has_intercept = X, y, loss, l1_ratio, has_intercept
+        self.weights, self.intercept, self._predictions = np.zeros(X.shape[1]), 0.0, np.zeros(len(y))
+        self._feel()
+
+    def _feel(self) -> None:
+        self._force, self._curvature = self._loss.derivatives(self._y, self._predictions)
+        self.pull = np.asarray(self._force.astype(self._X.dtype) @ self._X, dtype=float)
+
+    def _excess(self, penalty: float) -> Array:
+        """For every input, by what share of λ its pull misses the condition for a minimum."""
+        pull = self.pull / penalty - (1 - self._l1_ratio) * self.weights - self._l1_ratio * np.sign(self.weights)
+        return np.asarray(np.abs(pull) - self._l1_ratio * (self.weights == 0))
+
+    def miss(self, penalty: float) -> float:
+        imbalance = abs(self._force.sum()) / math.sqrt(len(self.weights)) / penalty
+        return float(max(self._excess(penalty).max(), imbalance if self._has_intercept else 0))
+
+    def _working_set(self, penalty: float) -> Array:
+        """The inputs in use, and as many again of those that pull hardest."""
+        chosen = (self.weights != 0) | (self._l1_ratio == 0)
+        keenest = np.argsort(np.where(chosen, np.inf, -np.abs(self.pull)), kind="stable")
+        keenest = keenest[: max(FEWEST_NEW_INPUTS, int(chosen.sum()))]
+        chosen[keenest[np.abs(self.pull[keenest]) >= 0.8 * self._l1_ratio * penalty]] = True
+        chosen[keenest[0]] = True  # A fit needs an input, even if only the intercept has to move.
+        return np.flatnonzero(chosen)
+
+    def _newton_step(self, penalty: float, aim: float) -> tuple[Array, float, Array]:
+        """The changes in the weights, the intercept and the predictions. Centring takes the intercept out."""
+        inputs, root = self._working_set(penalty), np.sqrt(self._curvature)
+        block = np.empty((len(root), len(inputs)), order="F")
+        for first in range(0, len(inputs), 64):  # All at once would make a second copy.
+            block[:, first : first + 64] = self._X[:, inputs[first : first + 64]]
+        means, shift = np.zeros(len(inputs)), 0.0
+        if self._has_intercept:
+            means, shift = self._curvature @ block / (root @ root), self._force.sum() / (root @ root)
+            block -= means
+        block *= root[:, None]
+        start, step = self.weights[inputs], np.zeros_like(self.weights)
+        response = block @ start + self._force / root - shift * root
+        step[inputs] = change = _least_squares(block, response, start, penalty, self._l1_ratio, aim) - start
+        return step, float(shift - means @ change), shift + block @ change / root
+
+    def _objective(self, weights: Array, predictions: Array, penalty: float) -> float:
+        cost = self._l1_ratio * np.abs(weights).sum() + (1 - self._l1_ratio) * weights @ weights / 2
+        return float(self._loss.total(self._y, predictions) + penalty * cost)
+
+    def descend(self, penalty: float, aim: float) -> None:
+        for _ in range(MOST_STEPS):
+            if (miss := self.miss(penalty)) <= aim:
+                return
+            step, shift, change = self._newton_step(penalty, max(aim, min(miss, 1) / 10) / 10)
+            bar = self._objective(self.weights, self._predictions, penalty) * (1 + 1e-14)
+            for share in 0.5 ** np.arange(30):
+                weights, predictions = self.weights + share * step, self._predictions + share * change
+                if self._objective(weights, predictions, penalty) <= bar:
+                    break
+            else:
+                return
+            self.weights, self.intercept, self._predictions = weights, self.intercept + share * shift, predictions
+            self._feel()
+
+
+def penalised_path(
+    X: Array, y: Array, loss: Loss, penalties: Iterable[float], l1_ratio: float = 1, intercept: bool = False
+) -> Iterator[Fit]:
+    """Each fit starts from the last. The conditions for a minimum are checked on every input."""
+    descent = _Descent(X, y, loss, l1_ratio, intercept)
+    stage = float(np.abs(descent.pull).max()) if l1_ratio else 0
+    for penalty in penalties:
+        while (stage := stage / STAGE_RATIO) > 2 * penalty:
+            descent.descend(stage, STAGE_AIM)
+        descent.descend(penalty, max(AIM, 100 * float(np.finfo(X.dtype).eps)))
+        if not descent.miss(penalty) <= TOLERANCE:
+            raise ConvergenceError(f"the penalised fit did not reach its minimum in {MOST_STEPS} steps")
+        yield Fit(descent.weights, descent.intercept)
+        stage = penalty if l1_ratio else 0
+
+
+def penalised_fit(X: Array, y: Array, loss: Loss, penalty: float, l1_ratio: float = 1, intercept: bool = False) -> Fit:
+    """A strong penalty leaves the weights zero, and so do labels that an intercept can fit alone."""
+    if intercept and loss is LOGISTIC and np.ptp(y) == 0:
+        return Fit(np.zeros(X.shape[1]), y[0] * math.inf)
+    return next(penalised_path(X, y, loss, [penalty], l1_ratio, intercept))
