@@ -323,6 +323,25 @@ def test_students_without_a_capacity_are_trained_beyond_it(method):
 
 
 @pytest.mark.slow
+def test_correlated_inputs_reach_the_points_and_the_curves_that_allow_for_them(capsys):
+    page = Page(f"{SMALL}&noise=0.1&methods=convex,lasso&patterns=correlated&correlation=0.7&group=8").run()
+    groups = {"correlation": 0.7, "group": 8}
+    for key, options in (("lasso", groups), ("convex", {})):
+        alpha, error = (column[5] for column in page.frame("simulated-error").layers[key].values())
+        assert error == pytest.approx(sc.solve(alpha, 0.1, 0.1, key, **options).generalization_error)
+        runs = sc.experiments.run(key, [0.1], 40, 3, 7, 0.1, 0.1, **groups)
+        assert page.points("simulated-error")[key]["y"][0] == pytest.approx(runs.generalization_error.mean())
+    convex, lasso = page.text("verdicts").split("</li>")[:-1]
+    assert "independent inputs only" in convex
+    assert "should match" in lasso
+    assert "curve for independent inputs" in page.frame("instance-histogram").caption
+    assert_snippet_gives_the_points(page, capsys)
+    page.set("correlation=0.2&group=30")
+    assert "had ρ = 0.7 and groups of 8, so" in page.text("sentence")
+    assert "only 10 of the 30" in page.text("cautions")
+
+
+@pytest.mark.slow
 def test_every_corner_draws():
     page = Page(f"{ALL_METHODS},logistic,lasso&inspect_method=L0")
     for sparsity, noise, alpha in itertools.product((0.001, 1), (0, "inf"), (0.001, 100)):

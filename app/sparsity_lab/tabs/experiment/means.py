@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from sparsity_core import capacity
 from sparsity_core.analysis import sweeps
 from sparsity_core.experiments import SOLVED
 from sparsity_core.model import ALPHA, Teacher
+from sparsity_core.theory import solver
+from sparsity_lab.background import checkpoint
 from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Layer, Plot, Span, pieces, xy
 from sparsity_lab.settings.methods import SIMULATED, Method
 from sparsity_lab.tabs.shared.layers import (
@@ -34,7 +37,8 @@ _UNSOLVED = Layer("some unsolved", "points", "ink", "Some unsolved", width=17, h
 _TEACHER = Layer("teacher", "line", "relevant", "Teacher", width=2)
 _EXPLANATION = (
     "Lines are the theory, and markers are means with one standard error each way. L1 and L0 get both theories here, "
-    "whichever is chosen on the other tabs. A corrected curve ends where it can no longer be solved."
+    "whichever is chosen on the other tabs. A corrected curve ends where it can no longer be solved. "
+    "Curves for correlated inputs take a few seconds, and span only the simulated α."
 )
 _MARKER_SIZES = {"circle": 6, "square": 5.5, "diamond": 8, "triangle": 7.5}
 _CAP_REACH = 0.016
@@ -91,10 +95,10 @@ def _frame(
 ) -> Frame:
     end = setup.alpha_end(methods)
     x_range = (0, end if alpha <= end else round_up(1.02 * alpha))
-    drawn = (key for key in methods if setup.can_learn(key) and (SIMULATED[key].solvable or measure != "n_eff"))
-    lines = {key: _theory(setup, key, measure) for key in drawn}
+    drawn = [key for key in methods if setup.can_learn(key) and (SIMULATED[key].solvable or measure != "n_eff")]
+    lines = {key: _theory(setup, key, measure) for key in drawn if not setup.is_grouped(key)}
     limit = capacity(setup.sparsity, setup.noise) if has_capacity(methods) else math.inf
-    shown = {key: series[key] for key in lines if key in series}
+    shown = {key: series[key] for key in drawn if key in series}
     for results in shown.values():  # A small perceptron may do worse than chance, or keep very few inputs.
         means = results.mean_and_error(measure)[0]
         means = means[means > 0]
@@ -125,17 +129,31 @@ def draw_n_eff(
     return _frame("n_eff", y_range, 2 * y_range[0], alpha, setup, methods, series, caption, teacher=teacher)
 
 
-def _corrected(setup: Setup, methods: Iterable[str], measure: str) -> dict[str, Columns]:
-    keys = [key for key in methods if key in CORRECTED]
-    return {CORRECTED[key].name: along(against_alpha(setup.model(key, rsb=1), measure)) for key in keys}
+def _grouped_line(setup: Setup, key: str, simulated: tuple[float, ...], measure: str) -> Columns:
+    """A point costs as much as a whole curve of independent inputs, so there are two for each simulated α."""
+    alphas, values = sorted([*simulated, *(round(sum(pair) / 2, 6) for pair in pairwise(simulated))]), []
+    for alpha in alphas:
+        checkpoint()
+        values.append(getattr(solver.solution(setup.model(key), alpha), measure))
+    return xy(alphas, values)
 
 
-def corrected_error(setup: Setup, methods: tuple[str, ...]) -> dict[str, Columns]:
-    return _corrected(setup, methods, "generalization_error")
+def _slow_lines(setup: Setup, methods: tuple[str, ...], measure: str) -> dict[str, Columns]:
+    lines = {}
+    for key in methods:
+        if key in CORRECTED:
+            lines[CORRECTED[key].name] = along(against_alpha(setup.model(key, rsb=1), measure))
+        elif setup.is_grouped(key) and setup.can_learn(key):
+            lines[key] = _grouped_line(setup, key, setup.alphas(methods), measure)
+    return lines
 
 
-def corrected_n_eff(setup: Setup, methods: tuple[str, ...]) -> dict[str, Columns]:
-    return _corrected(setup, methods, "n_eff")
+def slow_error(setup: Setup, methods: tuple[str, ...]) -> dict[str, Columns]:
+    return _slow_lines(setup, methods, "generalization_error")
+
+
+def slow_n_eff(setup: Setup, methods: tuple[str, ...]) -> dict[str, Columns]:
+    return _slow_lines(setup, methods, "n_eff")
 
 
 SIMULATED_ERROR = Plot(
@@ -146,7 +164,7 @@ SIMULATED_ERROR = Plot(
     (*BEYOND, JUMPS, ALPHA_MARK, _UNSOLVED, *_layers(list(SIMULATED.values()))),
     draw_error,
     slow=True,
-    extra=corrected_error,
+    extra=slow_error,
     explanation=_EXPLANATION,
     handles=(ALPHA_HANDLE,),
     made_with=Setup._fields,
@@ -163,7 +181,7 @@ SIMULATED_N_EFF = Plot(
     (*BEYOND, JUMPS, ALPHA_MARK, _TEACHER, _UNSOLVED, *_layers(_WITH_N_EFF)),
     draw_n_eff,
     slow=True,
-    extra=corrected_n_eff,
+    extra=slow_n_eff,
     explanation=_EXPLANATION,
     handles=(ALPHA_HANDLE,),
     made_with=Setup._fields,

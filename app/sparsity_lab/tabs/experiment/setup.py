@@ -77,9 +77,12 @@ class Setup(NamedTuple):
         """Whether the method's curves have to take these inputs as independent."""
         return bool(self.correlation) and not SIMULATED[method].penalised
 
+    def is_grouped(self, method: str) -> bool:
+        """Whether its curves are those for correlated inputs."""
+        return bool(self.correlation) and SIMULATED[method].penalised
+
     def model(self, method: str, rsb: int = 0) -> Model:
-        is_grouped = self.correlation and not self.lacks_theory(method)
-        groups = {name: getattr(self, name) for name in GROUP_SETTINGS if is_grouped}
+        groups = {name: getattr(self, name) for name in GROUP_SETTINGS if self.is_grouped(method)}
         return Model.checked(self.sparsity, self.noise, method, self.teacher, rsb=rsb, **groups)
 
     def tasks(self, methods: tuple[str, ...]) -> list[Task]:
