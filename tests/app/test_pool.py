@@ -14,7 +14,7 @@ from sparsity_core.experiments.instances import Instance
 from sparsity_core.experiments.records import run_task
 from sparsity_core.experiments.tasks import Task
 from sparsity_core.model.teacher import Teacher
-from sparsity_lab.tabs.shared.pool import CANCELLED, FAILED, FINISHED, RUNNING, TICK_SECONDS, Batch, Pool
+from sparsity_lab.tabs.shared.pool import CANCELLED, FAILED, FINISHED, NICENESS, RUNNING, TICK_SECONDS, Batch, Pool
 from tests.waiting import wait_until
 
 NOISY = Teacher.checked(0.05, 0.3, "ternary")
@@ -96,11 +96,11 @@ def test_a_dead_worker_is_reported_and_replaced(pool, workers):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="reads a POSIX priority")
-def test_a_worker_has_the_lowest_priority_in_all_its_threads(pool, workers):
+def test_a_worker_has_a_low_priority_in_all_its_threads(pool, workers):
     assert ended(started(pool, QUICK[:1])) == FINISHED
     [worker] = workers()
     threads = [thread.id for thread in worker.threads()] if sys.platform == "linux" else [worker.pid]
-    assert {os.getpriority(os.PRIO_PROCESS, thread) for thread in threads} == {19}
+    assert {os.getpriority(os.PRIO_PROCESS, thread) for thread in threads} == {min(os.nice(0) + NICENESS, 19)}
 
 
 def test_an_error_in_a_task_fails_its_batch_alone(pool, caplog):

@@ -22,8 +22,8 @@ log = logging.getLogger(__name__)
 
 RUNNING, FINISHED, CANCELLED, FAILED = "running", "finished", "cancelled", "failed"
 
-NICENESS = 19
-"""The lowest priority, since sliders come before simulations."""
+NICENESS = 5
+"""Sliders come first: a worker gets a quarter of a core that they want too. With less, a busy machine starves it."""
 MEMORY_FOR_A_WORKER = 4 * 2**30
 """Twice what the check of a plan may take."""
 TICK_SECONDS = 0.25
