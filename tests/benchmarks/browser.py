@@ -1,26 +1,24 @@
 """Today's app beside the release, taking turns in one Chromium: time to paint, and bytes on the wire.
 
-Run with `python -m tests.benchmarks.browser`. With `--dynamicmap`, the release's version of Explore's plots as
-HoloViews DynamicMaps takes part too.
+Run with `python -m tests.benchmarks.browser`.
 """
 
-import contextlib
-import sys
 import time
 from pathlib import Path
 from statistics import median
 
 import numpy as np
 
-from tests.benchmarks.release import heading, released_folder, released_server, row
-from tests.browser.harness import Server, Visitor, chromium
+from tests.benchmarks.release import heading, released_folder, row, servers
+from tests.browser.harness import Visitor, chromium
 from tests.proxy import Proxy
 
 START = "alpha=0.6&sparsity=0.05&noise=0.01"
 MOVES = {"alpha": (30, 100), "sparsity": (8, 150), "noise": (8, 150)}
 """How many presses of an arrow key, each to a new value, and how many milliseconds of calm end each."""
 NAMES = {"alpha": "α", "sparsity": "n⁰_eff", "noise": "γ"}
-LOADS, DRAGS, COUNTED_MOVES = 3, 3, 5
+SLIDER = "[data-setting={}] [type=range]"
+LOADS, DRAGS, COUNTED_MOVES = 7, 3, 5
 DRAG_STEPS, DRAG_PIXELS, DRAG_SECONDS, QUIET_AFTER_DRAG_MS = 60, 70, 1, 1500
 
 OPEN_TAB = """async name => {
@@ -39,8 +37,8 @@ OPEN_TAB = """async name => {
 
 
 class Contestant:
-    def __init__(self, browser, server, slider="[data-setting={}] [type=range]"):
-        self.browser, self.server, self.slider, self.visitor = browser, server, slider, None
+    def __init__(self, browser, server):
+        self.browser, self.server, self.visitor = browser, server, None
 
     def load(self, url=None):
         """Milliseconds until all four plots are painted, with nothing in the browser's cache."""
@@ -56,11 +54,11 @@ class Contestant:
         return first_paint
 
     def step(self, setting, key="ArrowRight"):
-        self.visitor.find(self.slider.format(setting)).press(key)
+        self.visitor.find(SLIDER.format(setting)).press(key)
         return self.page.evaluate("quiet => stopwatch.lag(quiet)", MOVES[setting][1])["plots"]
 
     def drag(self, direction):
-        box = self.visitor.find(self.slider.format("alpha")).bounding_box()
+        box = self.visitor.find(SLIDER.format("alpha")).bounding_box()
         x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
         self.page.mouse.move(x, y)
         self.page.mouse.down()
@@ -99,39 +97,32 @@ def medians_in_turns(contestants, count, measure):
     return [median(own) for own in zip(*turns, strict=True)]
 
 
-def compare(contestants):
-    apps, tabs = contestants[:2], ("theory", "experiment", "lasso")
-    heading()
+def compare(apps):
+    tabs = ("theory", "experiment", "lasso")
     for tab, *times in zip(tabs, *(one.first_openings(tabs) for one in apps), strict=True):
-        row(f"First opening of {tab.title()} after a start, ms", times, "1,000")
+        row(f"First opening of {tab.title()} after a start, ms", times)
     first, *moves = zip(*(one.kilobytes() for one in apps), strict=True)
-    row("First load, kB", first, "1,200")
+    row("First load, kB", first)
     for setting, sizes in zip(MOVES, moves, strict=True):
-        row(f"One move of {NAMES[setting]}, kB", sizes, "10")
+        row(f"One move of {NAMES[setting]}, kB", sizes)
 
-    if len(contestants) > len(apps):
-        print()
-        heading("`DynamicMap`")
-    row("First paint of Explore, ms", medians_in_turns(contestants, LOADS, lambda one, _: one.load()))
+    row("First paint of Explore, ms", medians_in_turns(apps, LOADS, lambda one, _: one.load()), "1.25")
     for setting, (count, _) in MOVES.items():
         # The moves to the right were made above, and are in the caches.
         key = "ArrowRight" if setting == "alpha" else "ArrowLeft"
-        lags = medians_in_turns(contestants, count, lambda one, _, setting=setting, key=key: one.step(setting, key))
-        row(f"Slider to paint, {NAMES[setting]}, ms", lags, "Half" if setting == "alpha" else "")
+        lags = medians_in_turns(apps, count, lambda one, _, setting=setting, key=key: one.step(setting, key))
+        row(f"Slider to paint, {NAMES[setting]}, ms", lags, "0.7" if setting == "alpha" else "")
         assert len({one.visitor.text("error") for one in apps}) == 1, "the two apps show different errors"
-    drags = medians_in_turns(contestants, DRAGS, lambda one, turn: one.drag(direction=1 if turn % 2 else -1))
+    drags = medians_in_turns(apps, DRAGS, lambda one, turn: one.drag(direction=1 if turn % 2 else -1))
     row("Lag after a fast drag of α, ms", drags)
-    for one in contestants:
-        assert "Traceback" not in one.server.log, one.server.log
 
 
 def main():
-    with released_folder() as folder, contextlib.ExitStack() as stack, chromium() as browser:
-        contestants = [Contestant(browser, stack.enter_context(one)) for one in (Server(), released_server(folder))]
-        if "--dynamicmap" in sys.argv:
-            baseline = stack.enter_context(released_server(folder, "tests/benchmarks/baseline.py"))
-            contestants.append(Contestant(browser, baseline, ".{} .noUi-handle"))
-        compare(contestants)
+    with released_folder() as folder:
+        for command in ("panel serve app", "sparsity-lab serve"):
+            heading(command)
+            with servers(command, folder) as both, chromium() as browser:
+                compare([Contestant(browser, server) for server in both])
 
 
 if __name__ == "__main__":

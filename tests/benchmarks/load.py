@@ -1,4 +1,4 @@
-"""Today's server beside the release's, over real websockets: holds of the event loop, CPU, a class, and memory.
+"""Today's server beside the release's, over real websockets: holds of the loop, CPU, crowds and memory.
 
 Run with `python -m tests.benchmarks.load`.
 """
@@ -8,30 +8,30 @@ import itertools
 import time
 
 import numpy as np
-import psutil
 
 from tests.benchmarks.release import (
     cpu_milliseconds,
     heading,
+    processes,
     released_client,
     released_folder,
-    released_server,
     row,
+    servers,
     until_idle,
 )
-from tests.browser.harness import Server
 from tests.light_client import LightClient
 
-VISITORS, DRAG_SECONDS = 30, 6
+CLASS, LECTURE, DRAG_SECONDS = 30, 100, 6
 FRAME_SECONDS = 1 / 60
 """The gate waits for a reply to be painted before it sends again."""
 PROBE_SECONDS = 0.005
-PAGES = 100
+ALPHA, OWN = (("alpha", 0.5),), (("sparsity", 0.03), ("noise", 0.01))
+ROUNDS = itertools.count()
 READOUT = {f"explore/{name}" for name in ("error", "n_eff", "precision", "recall")}
 
 ACTIONS = {
-    "opening each tab": [{"set": {"tab": tab}} for tab in ("theory", "experiment", "lasso", "paper", "explore")],
-    "a new n⁰_eff, γ or norm": [{"set": {"sparsity": "0.07"}}, {"set": {"noise": "0.02"}}, {"set": {"norm": "Lp"}}],
+    "opening each tab": [{"set": {"tab": tab}} for tab in ("plan", "theory", "experiment", "lasso", "paper")],
+    "a new n⁰_eff, γ or norm": [{"open": "sparsity=0.07"}, {"set": {"noise": "0.02"}}, {"set": {"norm": "Lp"}}],
     "a picture": [{"action": "download", "plot": "error", "format": "png"}],
     "moves at a finite field": [
         {"open": "tab=theory&norm=L1&field=10"},
@@ -39,6 +39,14 @@ ACTIONS = {
     ],
     "phase maps": [{"open": "tab=theory&topic=maps"}],
     "a Lasso fit": [{"open": "tab=lasso&part=regression&samples=2000"}],
+}
+SIZES = ",".join(f"{size:.3g}" for size in -np.log(np.linspace(0.0005, 0.9995, 1000)))
+HEAVY_WORK = {
+    "1,000 sizes": lambda turn: [{"open": f"teacher={SIZES}&sparsity={0.03 + turn / 1e3}"}],
+    "a correlated plan": lambda turn: [
+        {"open": f"tab=plan&plan_correlation=0.5&plan_group=20&plan_relevant={60 + turn}"}
+    ],
+    "a plan's check": lambda turn: [] if turn else [{"open": "tab=plan"}, {"action": "check"}],
 }
 
 
@@ -70,7 +78,7 @@ async def holds(server, client_type):
     }
     results["Longest hold, loading a page, ms"] = await longest_hold(server, page_comes_and_goes(server, client_type))
     client.close()
-    return {name: (value, "100") for name, value in results.items()}
+    return {name: (value, "100 ms") for name, value in results.items()}
 
 
 async def page_comes_and_goes(server, client_type):
@@ -97,10 +105,10 @@ def readout_or_density(pending):
 async def cpu_of_moves(server, client_type):
     results = {}
     for name, setting, values, rests, target in (
-        ("α", "alpha", np.linspace(0.301, 1.301, 101), False, ""),
-        ("n⁰_eff", "sparsity", np.linspace(0.0301, 0.0701, 41), False, "Half"),
-        ("γ", "noise", np.linspace(0.0101, 0.0501, 41), False, "Half"),
-        ("n⁰_eff at which the slider rests", "sparsity", np.linspace(0.0302, 0.0702, 6), True, ""),
+        ("α", "alpha", np.linspace(0.3001, 1.3001, 401), False, "1"),
+        ("n⁰_eff", "sparsity", np.linspace(0.0301, 0.0701, 101), False, "0.7"),
+        ("γ", "noise", np.linspace(0.0101, 0.0501, 101), False, "0.7"),
+        ("n⁰_eff at which the slider rests", "sparsity", np.linspace(0.03021, 0.07021, 11), True, "0.2"),
     ):
         client = await (await client_type(server.url).open()).settle()
         await until_idle(server)
@@ -130,57 +138,101 @@ async def drag(client, moves, waits):
     return times
 
 
+def new_values(setting, low, share=0):
+    """Values that nobody else has, and that are in no cache."""
+    start = low * (1 + share + next(ROUNDS) * 1e-6)
+    return ((setting, round(start + low * step / 997, 9)) for step in itertools.count(1))
+
+
+async def crowd(server, client_type, count, sliders, waits=True):
+    """The times of all their moves, and the server's memory while they are there."""
+    norms = itertools.islice(itertools.cycle(("L0", "L1", "none")), count)
+    clients = [await (await client_type(server.url).open(norm=norm)).settle() for norm in norms]
+    await until_idle(server)
+    drags = (
+        drag(client, new_values(*sliders[number % len(sliders)], number / count), waits)
+        for number, client in enumerate(clients)
+    )
+    times, megabytes = np.concatenate(await asyncio.gather(*drags)), memory(server)
+    for client in clients:
+        client.close()
+    return times, megabytes
+
+
+def memory(server):
+    """In MB, with a library that its processes share counted once."""
+    return sum(getattr(info := one.memory_full_info(), "pss", info.rss) for one in processes(server)) / 1e6
+
+
 async def classroom(server, client_type):
-    def moves_of(visitor, setting, low, offset):
-        """Values that nobody else has, and that are in no cache."""
-        for step in itertools.count(1):
-            yield setting, round(low * (1 + visitor / VISITORS + step / 997) + offset, 8)
-
-    results, own = {}, (("sparsity", 0.03), ("noise", 0.01))
-    for name, sliders, waits, target in (
-        ("their own n⁰_eff or γ", own, True, "500"),
-        ("their own n⁰_eff or γ without a pause, from the last move", own, False, "500"),
-        ("α", (("alpha", 0.5),), True, ""),
+    results = {}
+    for name, count, sliders, waits, target in (
+        ("Thirty dragging α", CLASS, ALPHA, True, "0.6"),
+        ("Thirty dragging their own n⁰_eff or γ", CLASS, OWN, True, "0.5"),
+        ("The same without a pause, from the last move", CLASS, OWN, False, ""),
+        ("A hundred dragging α", LECTURE, ALPHA, True, ""),
+        ("A hundred dragging their own n⁰_eff or γ", LECTURE, OWN, True, ""),
     ):
-        norms = itertools.islice(itertools.cycle(("L0", "L1", "none")), VISITORS)
-        clients = [await (await client_type(server.url).open(norm=norm)).settle() for norm in norms]
+        times, megabytes = await crowd(server, client_type, count, sliders, waits)
+        results[f"{name}: median, ms"] = np.median(times), target
+        results[f"{name}: 95th percentile, ms"] = np.percentile(times, 95), ""
+    results["Memory with those hundred, MB"] = megabytes, ""
+    for _ in range(LECTURE):
+        await page_comes_and_goes(server, client_type)
+    await asyncio.sleep(2)
+    return results | {"Memory after a hundred more have come and gone, MB": (memory(server), "")}
+
+
+async def beside_heavy_work(server):
+    """Today's alone, since the release cannot do all of it."""
+
+    async def toil(client, steps_at):
+        for turn in itertools.count():
+            assert not (await client.reply_to(client.send(*steps_at(turn))))["notices"]
+            await client.settle()
+            await asyncio.sleep(FRAME_SECONDS if steps_at(1) else 0.25)
+
+    async def median_move():
+        return np.median(await drag(light, new_values(*ALPHA[0]), waits=True))
+
+    print("\n| Another visitor asks for | α, ms | α just before, ms | Ratio | Target |\n" + "| --- " * 5 + "|")
+    light = await (await LightClient(server.url).open()).settle()
+    for name, steps_at in HEAVY_WORK.items():
+        heavy = await LightClient(server.url).open()
         await until_idle(server)
-        drags = (
-            drag(client, moves_of(visitor, *sliders[visitor % len(sliders)], 1e-7 * waits), waits)
-            for visitor, client in enumerate(clients)
-        )
-        times = np.concatenate(await asyncio.gather(*drags))
-        results[f"Thirty dragging {name}: median, ms"] = np.median(times), target
-        results[f"Thirty dragging {name}: 95th percentile, ms"] = np.percentile(times, 95), ""
-        for client in clients:
-            client.close()
-    return results
+        alone, toiling = await median_move(), asyncio.ensure_future(toil(heavy, steps_at))
+        beside = await median_move()
+        assert not toiling.done(), toiling.result()
+        toiling.cancel()
+        heavy.close()
+        row(name, [beside, alone], "1.5")
 
 
-async def memory(server, client_type):
-    sizes = []
-    for pages in (10, PAGES):
-        for _ in range(pages):
-            await page_comes_and_goes(server, client_type)
-        await asyncio.sleep(2)
-        sizes.append(psutil.Process(server.process.pid).memory_info().rss / 1e6)
-    return {"Resident memory, MB": (sizes[0], ""), f"The same after {PAGES} more pages have closed, MB": (sizes[1], "")}
+async def wake(server, client_type):
+    """A shared server starts its processes for its first visitor."""
+    await page_comes_and_goes(server, client_type)
+    await until_idle(server)
 
 
 def main():
-    heading()
-    with released_folder() as folder, Server() as today, released_server(folder) as release:
-        contestants = (today, LightClient), (release, released_client(folder))
-        for part in (holds, cpu_of_moves, classroom, memory):
-            results = []
-            for server, client_type in contestants:
-                for other in (today, release):
-                    asyncio.run(until_idle(other))
-                results.append(asyncio.run(part(server, client_type)))
-            for measure, (value, target) in results[0].items():
-                row(measure, [value, results[1][measure][0]], target)
-        assert "Traceback" not in today.log, today.log
+    with released_folder() as folder:
+        for command, parts in PARTS.items():
+            heading(command)
+            with servers(command, folder) as (today, release):
+                contestants = (today, LightClient), (release, released_client(folder))
+                for part in parts:
+                    results = []
+                    for contestant in contestants:
+                        for other in contestants:
+                            asyncio.run(wake(*other))
+                        results.append(asyncio.run(part(*contestant)))
+                    for measure, (value, target) in results[0].items():
+                        row(measure, [value, results[1][measure][0]], target)
+                if classroom in parts:
+                    asyncio.run(beside_heavy_work(today))
 
+
+PARTS = {"panel serve app": (holds, cpu_of_moves), "sparsity-lab serve --share": (holds, cpu_of_moves, classroom)}
 
 if __name__ == "__main__":
     main()

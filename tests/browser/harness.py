@@ -80,10 +80,10 @@ class Server:
         return Path(self._log.name).read_text(encoding="utf-8", errors="replace")
 
 
-def own_command(*options):
+def own_command(*options, **place):
     port = free_port()
     main = "import sys, sparsity_lab.cli as cli; sys.exit(cli.main())"
-    return Server([sys.executable, "-c", main, "serve", "--port", str(port), *options], port)
+    return Server([sys.executable, "-c", main, "serve", "--port", str(port), *options], port, **place)
 
 
 @contextlib.contextmanager
