@@ -18,7 +18,7 @@ def test_the_examples_of_the_readme_and_the_api_run(capsys):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("page", "count"), [("experiments.md", 4), ("notebooks.md", 2)])
+@pytest.mark.parametrize(("page", "count"), [("experiments.md", 4), ("notebooks.md", 3)])
 def test_the_other_examples_run(page, count, tmp_path, monkeypatch):
     """The later blocks of experiments.md are a signature, and a script for a cluster."""
     monkeypatch.chdir(tmp_path)
