@@ -30,7 +30,11 @@ def serve() -> None:
     def listen() -> None:
         try:
             while True:
-                calls.put(pickle.load(sys.stdin.buffer))
+                call, at_once = pickle.load(sys.stdin.buffer)
+                if at_once:
+                    call()
+                else:
+                    calls.put(call)
         finally:  # The input ends when the parent does, however that came about.
             os._exit(0)
 
@@ -51,13 +55,14 @@ class Worker:
     """One process, started when it is needed. It is out of reach of Ctrl-C, and ends if its parent does.
 
     `niceness` lowers its priority below that of its parent, by up to 19.
-    One thread at a time may call `run` and `close`. Any thread may call `kill`.
+    One thread at a time may call `run` and `close`. Any thread may call `tell` and `kill`.
     """
 
     def __init__(self, niceness: int = 0) -> None:
         self._niceness = niceness
         self._process: subprocess.Popen[bytes] | None = None
         self._lock = threading.RLock()  # A signal's handler may kill in the middle of `close`.
+        self._writing = threading.Lock()
         self._killed = False
 
     def _started(self) -> subprocess.Popen[bytes]:
@@ -82,11 +87,9 @@ class Worker:
             if self._killed:
                 raise BrokenExecutor("the worker was stopped")
             process = self._process = self._process or self._started()
-        assert process.stdin
         assert process.stdout
         try:
-            pickle.dump(call, process.stdin)
-            process.stdin.flush()
+            self._write(process, call, at_once=False)
             reply: T | Exception = pickle.load(process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
             self.close()
@@ -94,6 +97,18 @@ class Worker:
         if isinstance(reply, Exception):
             raise reply
         return reply
+
+    def tell(self, call: Callable[[], object]) -> None:
+        """Have the process, if there is one, make a short call beside the task in hand. This does not wait."""
+        if process := self._process:
+            with suppress(OSError, ValueError):  # It has died, or been closed.
+                self._write(process, call, at_once=True)
+
+    def _write(self, process: subprocess.Popen[bytes], call: Callable[[], object], at_once: bool) -> None:
+        assert process.stdin
+        with self._writing:
+            pickle.dump((call, at_once), process.stdin)
+            process.stdin.flush()
 
     def kill(self) -> None:
         """End the task in hand at once, and refuse any other. This does not wait."""

@@ -17,6 +17,10 @@ def _is_local(host: str) -> bool:
     return split_host_and_port(host)[0] in _LOCAL_NAMES
 
 
+def is_shared(allowed: Collection[str]) -> bool:
+    return not all(map(_is_local, allowed))
+
+
 def refusal(peers: Collection[str], host: str, origin: str | None, allowed: Collection[str]) -> str | None:
     """Why a request is refused, or None.
 
@@ -26,7 +30,7 @@ def refusal(peers: Collection[str], host: str, origin: str | None, allowed: Coll
     host = host.lower()
     # Another machine can claim any Host, and another site can point its own name at this machine. So both count.
     is_own = set(peers) <= _LOCAL_ADDRESSES and _is_local(host)
-    if not is_own and all(map(_is_local, allowed)):
+    if not is_own and not is_shared(allowed):
         return f"Sparsity Lab is not shared, so it opens only as localhost on the machine that runs it. {_HOW_TO_SHARE}"
     if origin is None:
         return None

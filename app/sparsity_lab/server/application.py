@@ -1,9 +1,10 @@
 """The served app: a Panel template around one channel, and what happens as its server starts."""
 
 import gc
+import os
 import secrets
 import sys
-from functools import partial
+from functools import cache, partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -14,14 +15,17 @@ from panel.io.application import Application
 from panel.io.state import set_curdoc
 from tornado import autoreload
 from tornado.httputil import HTTPServerRequest
+from tornado.process import task_id
 
 from sparsity_lab.page import edition, source_files, templates
 
-from . import bundles
+from . import bundles, processes
 from .channel import Channel
 from .internals import check_page, check_websockets
-from .session import warm_up
+from .session import preparations, warm_up
 
+_MOST_CORES = 6
+"""More would wait for the event loop, and each has a process's memory."""
 _SWITCH_SECONDS = 0.0005
 """How long a background job can keep the interpreter from the event loop. Python's default is ten times that."""
 
@@ -78,9 +82,16 @@ def on_server_loaded(server_context: object) -> None:
     gc.freeze()
 
 
+@cache
+def _use_every_core() -> None:
+    is_one_of_several = task_id() is not None  # With --num-procs.
+    processes.start(1 if is_one_of_several else min(os.cpu_count() or 1, _MOST_CORES), preparations())
+
+
 def process_request(request: HTTPServerRequest) -> dict[str, Any]:
-    if not request.path.endswith("/ws"):  # Some versions of Panel ask about a websocket too, but too late to refuse.
-        check_page(request)
+    # Some versions of Panel ask about a websocket too, but too late to refuse.
+    if not request.path.endswith("/ws") and check_page(request):
+        _use_every_core()
     return {}
 
 

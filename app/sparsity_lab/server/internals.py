@@ -7,12 +7,13 @@ import contextlib
 import logging
 from typing import Any
 
+import tornado
 from bokeh.document import Document
 from bokeh.settings import settings
 from tornado.httputil import HTTPServerRequest
 from tornado.web import Finish, HTTPError
 
-from .access import refusal
+from .access import is_shared, refusal
 
 log = logging.getLogger(__name__)
 
@@ -31,8 +32,8 @@ def _refusal(handler: Any) -> str | None:
     return reason
 
 
-def check_page(request: HTTPServerRequest) -> None:
-    """Ends the request with a 403 unless it may have the page."""
+def check_page(request: HTTPServerRequest) -> bool:
+    """Ends the request with a 403 unless it may have the page. Otherwise, whether the server is shared."""
     try:
         handler = request.connection._close_callback.__self__  # type: ignore[union-attr]
         reason, origins = _refusal(handler), handler.application.websocket_origins
@@ -43,8 +44,10 @@ def check_page(request: HTTPServerRequest) -> None:
         handler.set_status(403)
         handler.set_header("Content-Type", "text/plain; charset=utf-8")
         raise Finish(reason)
-    if request.host.replace("127.0.0.1", "localhost") in origins:
-        origins.add(request.host)  # Before Tornado 6.6, Bokeh would refuse this spelling its websocket.
+    # Older Tornados leave a page's own websocket to Bokeh's list, which lacks 127.0.0.1 and a tunnel's port.
+    if tornado.version_info < (6, 6) and not is_shared([request.host.lower()]):
+        origins.add(request.host.lower())
+    return is_shared(settings.allowed_ws_origin() or origins)
 
 
 def check_websockets(document: Document) -> bool:

@@ -24,6 +24,7 @@ from sparsity_lab.tabs.registry import SETTINGS, TABS, Settings, recorded
 from sparsity_lab.tabs.shared.sentences import pinned
 from sparsity_lab.tabs.shared.tab import Tab, View
 
+from .processes import elsewhere
 from .screen import Screen
 
 log = logging.getLogger(__name__)
@@ -222,7 +223,7 @@ class Session:
         """One at a time, each from the back of the shared queue, so that pages take turns."""
         if self._downloads and not self._download_job:
             _, make, priority = self._downloads[0]
-            job = Job(make, priority, self, lambda job: self._on_loop(partial(self._deliver, job)))
+            job = Job(partial(elsewhere, make), priority, self, lambda job: self._on_loop(partial(self._deliver, job)))
             self._download_job = workers().submit(job)
 
     def _deliver(self, job: Job) -> None:
@@ -244,10 +245,15 @@ def _logged_failure() -> str:
     return "Something went wrong on the server, so the page may be out of date. Try Reset."
 
 
+def preparations() -> list[Callable[[], object]]:
+    """What makes the slowest tabs quick to open."""
+    defaults = values_of(Settings())
+    views = [next(iter(tab.views.values())) for tab in TABS.values() if tab.worth_preparing]
+    return [partial(call_with, texts.write, defaults) for view in views for texts in view.texts]
+
+
 def warm_up() -> None:
     """Make the opening view before any visitor comes, and then in the background what other tabs open with."""
     Session({}, send=lambda _: None).compute_now()
-    defaults = values_of(Settings())
-    for tab in TABS.values():
-        for texts in next(iter(tab.views.values())).texts if tab.worth_preparing else ():
-            workers().submit(Job(partial(call_with, texts.write, defaults), EXTRA, TABS, lambda _: None))
+    for work in preparations():
+        workers().submit(Job(work, EXTRA, TABS, lambda _: None))

@@ -11,6 +11,8 @@ from typing import Any
 from sparsity_lab.background import Job, Priority, workers
 from sparsity_lab.settings.functions import arguments
 
+from .processes import elsewhere
+
 log = logging.getLogger(__name__)
 
 _MOST_SHARED = 400
@@ -73,7 +75,7 @@ class Slot:
 
     def _compute(self, wanted: Mapping[str, Any]) -> Any:
         self._prepare()
-        return self.function(**wanted)
+        return elsewhere(partial(self.function, **wanted))
 
     def _keep(self, wanted: dict[str, Any], result: Any) -> None:
         if not self.is_current:
