@@ -96,3 +96,45 @@ def test_workers_start_on_run_and_end_with_the_panel_command(browser, ending):
         wait_until(lambda: not any(map(is_alive, busy)), seconds=10)
         visitor.context.close()
         assert "Traceback" not in server.log
+
+
+def test_every_control_is_in_view_with_correlated_patterns(visit):
+    visitor = visit(SMALL)
+    assert not visitor.slider("correlation").count()
+    assert "correlation" not in visitor.link()
+    visitor.choose("patterns", "correlated")
+    panel, run = visitor.find("aside").bounding_box(), visitor.find("[data-action=run]").bounding_box()
+    for control in visitor.find("aside input").all():
+        box = control.bounding_box()
+        assert box["x"] + box["width"] < panel["x"] + panel["width"] - 10
+        assert box["y"] + box["height"] < run["y"]
+    assert visitor.type("correlation", 0.3).link()["correlation"] == "0.3"
+
+
+def test_on_a_phone_run_brings_a_plot_into_view(visit):
+    visitor = visit(SMALL, viewport=harness.PHONE).press("Run")
+    visitor.page.wait_for_function(
+        """() => {
+          const {top, bottom} = document.querySelector("[data-plot=simulated-error]").getBoundingClientRect()
+          const dock = document.querySelector(".experiment [data-setting=alpha]").getBoundingClientRect()
+          return top >= 0 && bottom <= dock.top + 1
+        }"""
+    )
+
+
+def test_a_run_works_in_an_own_script_that_has_no_main_guard(browser, tmp_path):
+    port, script = harness.free_port(), tmp_path / "own.py"
+    script.write_text(
+        "import panel as pn, sparsity_lab as lab\n"
+        "print('my script runs', flush=True)\n"
+        "view = lab.view('experiment', size=40, instances=2)\n"
+        f"pn.serve({{'app': view}}, port={port}, address='127.0.0.1', show=False)\n"
+    )
+    with harness.Server([sys.executable, str(script)], port) as server:
+        host = harness.Visitor(browser, server.url)
+        host.page.goto(server.url)
+        view = harness.Frame(host)
+        view.find("[data-action=run]").click()
+        assert wait_for(view, "Each point is").layer("simulated-error", "convex mean")[0].size == 8
+        assert server.log.count("my script runs") == 1
+        host.context.close()

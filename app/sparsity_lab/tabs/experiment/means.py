@@ -118,7 +118,7 @@ def draw_error(
     alpha: float, setup: Setup, methods: tuple[str, ...], series: Mapping[str, Series], standing: str
 ) -> Frame:
     # Room for a whole marker at ε = 0, and for a label above ε = 0.5.
-    return _frame("generalization_error", (-0.03, 0.6), 0.56, alpha, setup, methods, series, standing)
+    return _frame("generalization_error", (-0.03, 0.6), 0.53, alpha, setup, methods, series, standing)
 
 
 def draw_n_eff(

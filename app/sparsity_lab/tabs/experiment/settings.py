@@ -31,7 +31,8 @@ class ExperimentSettings(ModelSettings):
         "N",
         stops(20, (200, 20), (LIMITS.size, 50)),
         "The size of the perceptron. Larger ones come closer to the theory, and take much longer, "
-        "above all with noise.",
+        f"above all with noise. Here N may be up to {LIMITS.size}, and α·N up to {LIMITS.examples:,}. "
+        "For more, use the command sparsity-lab simulate.",
     )
     instances = Count(
         20,

@@ -127,7 +127,7 @@ def review(setup: Setup) -> Review:
     )
     is_close = math.isclose(relevant / setup.size, setup.sparsity, rel_tol=0.02)
     left_over = setup.size % setup.group if setup.correlation and setup.group else 0
-    groups = f" The last group has only {left_over} of the {setup.group} inputs that the curves assume."
+    groups = f" At N = {setup.size} the last group has only {left_over} of the {setup.group} inputs."
     return Review(ties=instance.tie_warning() or "", rounding=("" if is_close else rounding) + groups * bool(left_over))
 
 

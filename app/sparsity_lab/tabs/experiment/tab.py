@@ -16,7 +16,7 @@ from .means import SIMULATED_ERROR, SIMULATED_N_EFF
 from .program import program
 from .results import Series
 from .run import Run
-from .settings import CORRELATED, GROUP_SETTINGS, LIMITS, ExperimentSettings
+from .settings import CORRELATED, GROUP_SETTINGS, ExperimentSettings
 from .setup import Setup, refusal, review
 
 _NO_STUDENT = {
@@ -41,7 +41,7 @@ def snippet(setup: Setup, methods: tuple[str, ...], series: dict[str, Series]) -
 class Experiment(Tab):
     name = "experiment"
     views = {"": View((SIMULATED_ERROR, SIMULATED_N_EFF, COUPLINGS, HISTOGRAM), snippet=snippet)}
-    context = {"limits": LIMITS, "students": SIMULATED}
+    context = {"students": SIMULATED}
 
     def __init__(self, settings: ExperimentSettings, refresh: Callable[[], None]) -> None:
         super().__init__(settings, refresh)
