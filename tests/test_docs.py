@@ -28,6 +28,14 @@ def test_the_other_examples_run(page, count, tmp_path, monkeypatch):
         exec(program, names)
 
 
+@pytest.mark.slow
+def test_the_worked_plan_prints_what_its_comments_say(capsys):
+    names = {}
+    for program in re.findall(r"```python\n(.*?)```", PAGES[ROOT / "docs" / "planning.md"], re.DOTALL):
+        exec(program, names)
+        assert capsys.readouterr().out.splitlines() == re.findall(r"^print.*  # (.*)", program, re.MULTILINE)
+
+
 def test_every_link_key_is_documented():
     documented = set(re.findall(r"`(\w+)`", PAGES[ROOT / "docs" / "app.md"] + PAGES[ROOT / "docs" / "experiments.md"]))
     assert set(SETTINGS) <= documented

@@ -8,6 +8,8 @@ import pytest
 
 import sparsity_core as sc
 import sparsity_lab as lab
+from sparsity_lab.settings import link
+from sparsity_lab.tabs.plan.design import STARTS
 from sparsity_lab.tabs.plan.tab import Plan
 from tests.app.visitor import Visit
 
@@ -32,7 +34,7 @@ def test_it_opens_on_fifty_in_twenty_thousand():
     assert visit.words("score").startswith("0.95")
     assert not re.search("[Α-ω]", "".join(visit.texts.values()))
     chance, drivers, growth, precision, picks = (frame.layers for frame in visit.frames().values())
-    assert np.interp([1375, 1439], *chance["chance"].values()) == pytest.approx([58.3, 80], abs=1)
+    assert np.interp([1375, 1445], *chance["chance"].values()) == pytest.approx([58, 80], abs=1)
     assert [drivers[name]["x"].item() for name in ("flips_better", "effects_worse")] == [963, 8312]
     assert drivers["cases_worse"]["x"] == sc.plan(inputs=20000, relevant=50, flips=0.05, cases=0.25).samples
     assert "signal_better" not in drivers
@@ -135,6 +137,24 @@ def test_every_line_has_a_legend_entry():
 
 
 @pytest.mark.slow
+def test_an_example_fills_in_a_real_study_and_says_what_it_is():
+    visit = Visit("tab=plan&plan_inputs=100&plan_borderline=9&plan_effects=laplace", settle=False)
+    visit.set(**link.parse(STARTS["cases"].query))
+    plan = sc.plan(inputs=20000, relevant=50, auc=0.85, cases=0.2, correlation=0.5, group=20, power=0.8)
+    assert program(visit)["plan"] == plan
+    assert (visit.words("needed"), visit.words("chance")) == (f"{plan.samples:,}", "80%")
+    assert "not measured data" in visit.words("caution")
+    assert (visit.words("labels"), visit.words("inputs")) == (
+        "20% cases, 0% flipped",
+        "correlation 0.5 in groups of 20, equal effects",
+    )
+    stated = (sc.__version__, "50 of 20,000", "AUC is 0.85", "20% cases", "0.5 in groups of 20", "power of 80%")
+    for part in (*stated, f"{plan.samples:,} samples ({plan.case_samples:,} cases"):
+        assert part in visit.words("methods")
+    assert not any(frame.note for frame in visit.frames().values())
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("query", "recorded", "idle"),
     [
@@ -147,3 +167,16 @@ def test_a_download_records_the_settings_that_act_and_no_others(query, recorded,
     header = Visit(f"{SMALL}&{query}").download("plan-chance", "csv").decode().partition("\n")[0].split(",")
     assert set(recorded.split()) <= set(header)
     assert not set(idle.split()) & set(header)
+
+
+@pytest.mark.slow
+def test_a_check_counts_studies_and_belongs_to_its_settings():
+    visit = Visit("tab=plan&plan_inputs=200&plan_relevant=10")
+    visit.request({"action": "check"})
+    while visit.values["checking"]:
+        visit.wait(lambda: visit.news)
+        visit.ask()
+    check = sc.experiments.check(sc.plan(inputs=200, relevant=10, flips=0.05), studies=50)
+    assert visit.words("check").startswith(f"{check.successes} of 50 simulated studies")
+    visit.set(plan_relevant=11)
+    assert visit.words("check") == ""

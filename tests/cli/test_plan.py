@@ -73,6 +73,16 @@ def test_advice_can_be_followed(options, words, capsys):
     assert words in " ".join(capsys.readouterr().out.split())
 
 
+@pytest.mark.slow
+def test_a_check_counts_as_the_library_does(capsys):
+    command = ["plan", "--inputs", "200", "--relevant", "10", "--check", "20", "--seed", "3"]
+    check = sc.experiments.check(sc.plan(inputs=200, relevant=10), studies=20, seed=3)
+    assert main(command) == 0
+    assert f"{check.successes} of 20 simulated studies" in capsys.readouterr().out
+    assert main([*command, "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["check"]["interval"] == list(check.interval)
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
@@ -82,6 +92,7 @@ def test_advice_can_be_followed(options, words, capsys):
         ("--relevant 2.5", "whole number"),
         ("--precision 90", "write 90%"),
         ("--auc 0.8 --borderline 5%", "auc and borderline"),
+        ("--inputs 1M --relevant 5k --check", "GB"),
         ("--flips 50%", "flips must be"),
         ("--recall 100%", "no number of samples"),
         ("--teacher gaussian --recall 99.9% --flips 40%", "out of reach"),

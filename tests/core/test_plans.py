@@ -19,7 +19,7 @@ def test_the_reference(row):
     assert plan.samples - 1 < plan.alpha * plan.inputs <= plan.samples
 
 
-@pytest.mark.parametrize("row", [row for row in rows("study_plans") if not row["group"]])
+@pytest.mark.parametrize("row", rows("study_plans"))
 def test_the_reference_for_real_studies(row):
     given = {name: value for name, value in row.items() if value is not None}
     samples, chance = given.pop("samples"), given.pop("chance")
@@ -39,6 +39,15 @@ def test_the_chance_is_that_of_weights_drawn_from_the_theory(relevant, precision
     cuts = np.maximum(np.sort(abs(fields))[:, [-plan.keep - 1]], solution.penalty / math.sqrt(order["Q_hat"]))
     found = (abs(fields[:, :relevant]) > cuts).sum(axis=1)
     assert plan.chance == pytest.approx((found >= plan.hits).mean(), abs=0.025)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("r2", [0.9, 1])
+def test_the_chance_holds_where_there_is_little_noise(r2):
+    """There the fit's quality varies most between studies. A steady law gives 80% to plans that meet 50% to 65%."""
+    plan = sc.plan(inputs=300, relevant=15, outcome="continuous", r2=r2, power=0.8)
+    low, high = sc.experiments.check(plan, studies=150).interval
+    assert low < 0.8 < high
 
 
 @pytest.mark.parametrize("study", [{"auc": 0.9, "cases": 0.2}, {"outcome": "continuous", "r2": 0.5}])

@@ -7,6 +7,7 @@ from dataclasses import fields
 
 from sparsity_core import Plan, plan
 from sparsity_core.analysis import plans
+from sparsity_core.experiments import Check, ProcessPool, check, study_calls
 from sparsity_lab.settings.numbers import read_teacher
 from sparsity_lab.tabs.plan import phrases
 
@@ -46,6 +47,16 @@ def register(commands: Commands) -> None:
         type=argument_type(_read_effects, "teacher"),
         help="the sizes of the effects: equal, gaussian, laplace, or a list such as 1,1,1,4 (default equal)",
     )
+    add(
+        "--check",
+        type=count,
+        nargs="?",
+        const=_STUDIES,
+        metavar="STUDIES",
+        help=f"simulate and fit this many such studies, and count those that succeed (default {_STUDIES})",
+    )
+    add("--seed", type=count, default=0, help="of the check (default 0)")
+    add("--jobs", type=count, default=1, help="worker processes for the check (default 1)")
     add("--json", action="store_true", help="print JSON instead of words")
     parser.set_defaults(run=run)
 
@@ -98,11 +109,31 @@ def _in_words(found: Plan, turned_round: bool) -> str:
     )
 
 
+def _checked(found: Plan, arguments: argparse.Namespace) -> Check:
+    from tqdm import tqdm
+
+    with (
+        ProcessPool(arguments.jobs) as pool,
+        tqdm(total=arguments.check, unit="study", disable=None, leave=False) as bar,
+    ):
+        return check(found, arguments.check, arguments.seed, executor=pool, progress=bar.update)
+
+
+def _print_json(found: Plan, checked: Check | None) -> None:
+    values = {field.name: getattr(found, field.name) for field in fields(found) if not field.name.startswith("_")}
+    if checked:
+        values["check"] = {name: getattr(checked, name) for name in ("studies", "successes", "met", "interval")}
+    print_json(JSON_FORMAT, values)
+
+
 def run(arguments: argparse.Namespace) -> int:
-    found = plan(**given(arguments, _QUESTION))
+    found, is_checked = plan(**given(arguments, _QUESTION)), arguments.check is not None
+    if is_checked:
+        study_calls(found, arguments.check, arguments.seed)  # Refuses what is too large, before anything is printed.
     if arguments.json:
-        names = [field.name for field in fields(found) if not field.name.startswith("_")]
-        print_json(JSON_FORMAT, {name: getattr(found, name) for name in names})
-    else:
-        print(_in_words(found, arguments.samples is not None))
+        _print_json(found, _checked(found, arguments) if is_checked else None)
+        return 0
+    print(_in_words(found, arguments.samples is not None), flush=True)
+    if is_checked:
+        print(f"\n{textwrap.fill(phrases.verdict(_checked(found, arguments)), _WIDTH)}")
     return 0

@@ -3,7 +3,7 @@
 from .fits import Fit, Picks, fit_at, fits_along_penalties, fits_at
 from .pilot import Groups, pilot_groups
 from .result import Plan, plan, plan_of, plan_with
-from .search import needed_without_penalty, sufficient_fit
+from .search import chance_of, needed_without_penalty, sufficient_fit
 from .study import INPUTS, MOST_SAMPLES_PER_INPUT, OUTCOMES, Study
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "Picks",
     "Plan",
     "Study",
+    "chance_of",
     "fit_at",
     "fits_along_penalties",
     "fits_at",

@@ -82,20 +82,17 @@ class Ranking:
         return self.picks.true < (self.study.recall - 1e-9) * self.study.relevant
 
     @property
-    def chance(self) -> float:
-        return chance_of_success(self.study, self.tails)
+    def steady_lead(self) -> float:
+        """The chance of success in normal deviations, if every study's weights followed this very law."""
+        return _probit(chance_of_success(self.study, self.tails))
 
     @property
-    def lead(self) -> float:
-        """How far the study is ahead of its target, in normal deviations.
-
-        That is the chance ahead of the power, or else the recall with as many false picks as the precision allows.
-        """
+    def typical_lead(self) -> float:
+        """How far the recall is ahead of its target, in normal deviations, with as many false picks as are allowed."""
         study = self.study
-        if study.power:
-            return _probit(self.chance) - _probit(study.power)
         allowed = study.relevant * study.recall * (1 - study.precision) / study.precision
-        return _probit(self._shortened(lambda counts: counts[1], allowed).true / study.relevant) - _probit(study.recall)
+        found = self._shortened(lambda counts: counts[1], allowed).true
+        return _probit(found / study.relevant) - _probit(study.recall)
 
 
 @dataclass(frozen=True)

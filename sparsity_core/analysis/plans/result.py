@@ -14,7 +14,7 @@ from sparsity_core.model.teacher import TeacherLike
 
 from . import picking
 from .fits import Fit, fit_at
-from .search import sufficient_fit
+from .search import chance_of, sufficient_fit
 from .study import MOST_SAMPLES_PER_INPUT, Study
 
 
@@ -140,7 +140,7 @@ def plan_with(fit: Fit) -> Plan:
         lasso_alpha=None if binary else strength / count,
         picks=max(fit.shortlist.total, float(study.hits)),
         generalization_error=fit.solution.generalization_error,
-        chance=fit.chance,
+        chance=chance_of(fit),
         expected_precision=kept.precision,
         expected_recall=kept.true / study.relevant,
         fitted_auc=fit.score if binary else None,
@@ -163,7 +163,7 @@ def _out_of_reach(study: Study) -> UnreachableError:
     return UnreachableError(
         f"a precision of {100 * study.precision:.10g}% at a recall of {100 * study.recall:.10g}%{power} is out of "
         f"reach: even {study.most_samples:,} samples, {MOST_SAMPLES_PER_INPUT} for each input, give "
-        f"{best.precision:.2%} at {best.true / study.relevant:.2%}, and meet both targets in {fit.chance:.1%} of "
+        f"{best.precision:.2%} at {best.true / study.relevant:.2%}, and meet both targets in {chance_of(fit):.1%} of "
         "studies. Ask for less"
     )
 
@@ -219,7 +219,7 @@ def plan(
         >>> import sparsity_core as sc
         >>> plan = sc.plan(inputs=20000, relevant=50, flips=0.05, power=0.8)
         >>> plan.samples
-        1439
+        1445
         >>> round(sc.plan(inputs=20000, relevant=50, flips=0.05, samples=1000).expected_recall, 2)
         0.52
     """

@@ -1,4 +1,4 @@
-"""The least number of samples at which a study meets its target."""
+"""The least number of samples at which a study meets its target, and its chance with any other number."""
 
 import math
 from collections.abc import Callable
@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 
 import numpy as np
 from scipy.optimize import brentq
+from scipy.special import ndtr, ndtri
 
 from sparsity_core.theory.methods import METHODS
 from sparsity_core.theory.problem import Model
@@ -17,18 +18,19 @@ from .study import Study
 
 _LEAST_UNDILUTED_ALPHA = 1e-5
 """Its solver reaches no further."""
-_CLOSE_ENOUGH = 1e-6
+_EXACT, _ROUGH = 1e-6, 0.01
+"""Leads that count as none."""
 _USUAL_SLOPE = 4
 """Of a lead against the logarithm of the samples."""
 
 
-def _least(lead: Callable[[float], float], guess: float, low: float, high: float) -> float:
+def _least(lead: Callable[[float], float], guess: float, low: float, high: float, tolerance: float) -> float:
     """The samples from `low` to `high` at which the lead rises through 0, or ∞."""
 
     @cache
     def miss(log_samples: float) -> float:
         found = lead(math.exp(log_samples))
-        return found if abs(found) > _CLOSE_ENOUGH else 0.0
+        return found if abs(found) > tolerance else 0.0
 
     ends = math.log(low), math.log(high)
     here = float(np.clip(math.log(guess), *ends))
@@ -45,10 +47,27 @@ def _least(lead: Callable[[float], float], guess: float, low: float, high: float
     return math.exp(here)
 
 
+def _first_fit(study: Study, lead: Callable[[Fit], float], start: Fit | float, tolerance: float) -> Fit | None:
+    """Where the lead reaches 0, starting from a fit or from a guess at the samples."""
+    tried = [start] if isinstance(start, Fit) else []
+
+    def fit_with(samples: float) -> Fit:
+        near = min(tried, key=lambda fit: abs(math.log(fit.samples / samples)), default=None)
+        if near and math.isclose(near.samples, samples, rel_tol=1e-12):
+            return near
+        tried.extend(fits_at(study, np.array([samples]), near=near))
+        return tried[-1]
+
+    guess = start.samples if isinstance(start, Fit) else start
+    low = study.fewest_samples - 0.99  # The answer is rounded up.
+    samples = _least(lambda samples: lead(fit_with(samples)), guess, low, study.most_samples, tolerance)
+    return fit_with(samples) if samples < math.inf else None
+
+
 def _guess(study: Study) -> float:
     """From the law k·ln(N/k), or from the same study with independent inputs, which is far quicker to solve."""
     if study.correlation:
-        simpler = sufficient_fit(replace(study, correlation=0.0, group=1, power=None))
+        simpler = _even_fit(replace(study, correlation=0.0, group=1))
         return simpler.samples / (1 - study.correlation) ** 0.35 if simpler else study.most_samples
     information = math.cos(study.angle) ** 2
     if study.is_binary:
@@ -57,20 +76,37 @@ def _guess(study: Study) -> float:
 
 
 @lru_cache(maxsize=512)
+def _even_fit(study: Study) -> Fit | None:
+    """With the samples at which half of all studies succeed."""
+    return _first_fit(study, lambda fit: fit.steady_lead, _guess(study), _ROUGH)
+
+
+def _chance_lead(fit: Fit) -> float:
+    """The chance of success, in normal deviations.
+
+    The law of the weights itself varies between studies, which is all that matters where there is little noise.
+    Simulations show it to act as a normal jitter of √M in the samples M. Its variance adds to that of the steady law.
+    """
+    even, steady = _even_fit(replace(fit.study, power=None)), fit.steady_lead
+    if not (even and steady):
+        return steady
+    jittered = abs(fit.samples - even.samples) / math.sqrt(even.samples)
+    return steady * jittered / math.hypot(steady, jittered)
+
+
+def chance_of(fit: Fit) -> float:
+    return float(ndtr(_chance_lead(fit)))
+
+
+@lru_cache(maxsize=512)
 def sufficient_fit(study: Study) -> Fit | None:
     """The fit with the fewest samples that meet the target, or None if that is out of reach."""
-    tried: list[Fit] = []
 
-    def nearest(samples: float) -> Fit | None:
-        return min(tried, key=lambda fit: abs(math.log(fit.samples / samples)), default=None)
+    def lead(fit: Fit) -> float:
+        return _chance_lead(fit) - float(ndtri(study.power)) if study.power else fit.typical_lead
 
-    def lead(samples: float) -> float:
-        tried.extend(fits_at(study, np.array([samples]), near=nearest(samples)))
-        return tried[-1].lead
-
-    # The answer is rounded up, so it may lie almost a sample below the fewest.
-    samples = _least(lead, _guess(study), study.fewest_samples - 0.99, study.most_samples)
-    return nearest(samples) if samples < math.inf else None
+    even = _even_fit(replace(study, power=None))
+    return _first_fit(study, lead, replace(even, study=study) if even else study.most_samples, _EXACT)
 
 
 @lru_cache(maxsize=256)
@@ -80,7 +116,8 @@ def needed_without_penalty(study: Study) -> float:
 
     def lead(samples: float) -> float:
         couplings = verified(model, model.solver.saddles(np.array([samples / study.inputs]))).couplings(0)
-        return Ranking(study, lambda cuts: tuple(np.exp(couplings.log_tails(cuts)))).lead
+        ranking = Ranking(study, lambda cuts: tuple(np.exp(couplings.log_tails(cuts))))
+        return ranking.steady_lead - float(ndtri(study.power)) if study.power else ranking.typical_lead
 
     low = max(study.fewest_samples, _LEAST_UNDILUTED_ALPHA * study.inputs)
-    return _least(lead, 30 * study.relevant, low, study.most_samples)
+    return _least(lead, 30 * study.relevant, low, study.most_samples, _ROUGH / 10)

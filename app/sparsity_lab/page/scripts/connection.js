@@ -4,6 +4,7 @@ import { typesetFormulas } from "lab/formulas.js"
 import { noteWhatCanBeLost, reportLoss } from "lab/loss.js"
 import { bindNavigation, currentAddress } from "lab/navigation.js"
 import { on } from "lab/page.js"
+import { bindParagraphs } from "lab/paragraphs.js"
 import { offerText, saveFile } from "lab/sharing.js"
 
 const BEAT_MS = 1000
@@ -33,6 +34,7 @@ export class Connection extends EventTarget {
     this.#name = name
     this.#addressOfMathJax = addressOfMathJax
     bindNavigation(page)
+    bindParagraphs(page)
     on("#copy-link", "click", () => offerText("Link", currentAddress(page)))
     typesetFormulas(addressOfMathJax)
     setInterval(() => this.#beat(), BEAT_MS)

@@ -39,6 +39,10 @@ def _changes(design: Design, way: int) -> Iterator[tuple[str, str, Design]]:
     names = list(EFFECTS)
     effects = names[min(max(names.index(design.plan_effects) + way, 0), len(names) - 1)]
     yield "effects", effects_are(effects), replace(design, plan_effects=effects)
+    correlation = _moved("plan_correlation", design.plan_correlation + 0.3 * way)
+    group = design.plan_group if design.plan_correlation else min(PlanSettings.plan_group, design.plan_inputs)
+    said = given(correlation) + ("" if design.plan_correlation else f" among {group}")
+    yield "correlation", said, replace(design, plan_correlation=correlation, plan_group=group)
     if not design.is_binary:
         r2 = _moved("plan_r2", design.plan_r2 - 0.1 * way)
         yield "signal", given(r2), replace(design, plan_r2=r2)

@@ -18,7 +18,7 @@ from .phrases import odds
 
 @lru_cache(maxsize=64)
 def _chance_line(study: plans.Study, span: Span) -> Columns:
-    samples, chances, _ = traced(study, span, lambda fit: fit.chance)
+    samples, chances, _ = traced(study, span, plans.chance_of)
     return xy(samples, 100 * chances)
 
 
@@ -32,7 +32,7 @@ def chance(design: Design, plan_samples: int) -> Frame:
         layers["power"] = xy(span, design.plan_power)
     if plan := plans.plan_of(study):
         layers["needed"] = xy(plan.samples, 100 * plan.chance)
-    caption = f"with your {plan_samples:,}: **{odds(plans.fit_at(study, plan_samples).chance)}**"
+    caption = f"with your {plan_samples:,}: **{odds(plans.chance_of(plans.fit_at(study, plan_samples)))}**"
     return Frame(layers, (low / 1.1, high * 1.3), (-2, 104), caption=caption)
 
 

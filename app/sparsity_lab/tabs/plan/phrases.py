@@ -1,6 +1,7 @@
 """A plan in words, for the tab and for the command."""
 
 from sparsity_core.analysis import plans
+from sparsity_core.experiments import Check
 from sparsity_lab.wording import figures, given
 
 FEW_RELEVANT = 20
@@ -111,3 +112,12 @@ def caution(plan: plans.Plan, emphasis: str = "") -> str:
     start = f"{emphasis}This is a best case:{emphasis}" if decisive and independent else "It may be optimistic, with"
     few = "With so few relevant inputs, take it as a rough guide." if plan.relevant < FEW_RELEVANT else ""
     return f"{f'{start} {held}.' if held else ''} {few}".strip()
+
+
+def verdict(check: Check) -> str:
+    low, high = check.interval
+    return (
+        f"{check.successes:,} of {check.studies:,} simulated {'study' if check.studies == 1 else 'studies'} of "
+        f"{check.plan.samples:,} samples succeeded: {check.met:.0%}, with a 95% interval of {low:.0%} to {high:.0%}. "
+        f"The plan says {odds(check.plan.chance)}."
+    )

@@ -1,5 +1,6 @@
 """The Plan tab's answer in words, as a paragraph to quote, and as a program."""
 
+import sparsity_core
 from sparsity_core.analysis import plans
 from sparsity_lab.tabs.shared.snippets import HEADER, call, printed
 from sparsity_lab.tabs.shared.tab import Flag
@@ -44,7 +45,7 @@ def _need(study: plans.Study, plan: plans.Plan | None) -> str:
     most = plans.fit_at(study, study.most_samples)
     return (
         f"Finding {phrases.goal(study)} is **out of reach**: even {study.most_samples:,} samples, "
-        f"{plans.MOST_SAMPLES_PER_INPUT} for each input, do it in {odds(most.chance)} of studies."
+        f"{plans.MOST_SAMPLES_PER_INPUT} for each input, do it in {odds(plans.chance_of(most))} of studies."
     )
 
 
@@ -55,6 +56,24 @@ def _advice(plan: plans.Plan | None, at_hand: plans.Plan) -> str:
         ("You have enough:", at_hand) if at_hand.samples >= plan.samples else (f"With {plan.samples:,},", plan)
     )
     return f"{start} {phrases.advice(used)}."
+
+
+def methods(plan: plans.Plan) -> str:
+    """For a grant application. The page adds its own link."""
+    fitted = f"an AUC of {plan.recorded_aucs[1]:.2f}" if plan.recorded_aucs else f"an R² of {plan.fitted_r2:.2f}"
+    aim = f"for a power of {phrases.share(plan.power)}" if plan.power else "for the typical study"
+    within = ", with none between groups" if plan.correlation else ""
+    return (
+        f"The sample size was calculated with Sparsity Lab {sparsity_core.__version__}, from the asymptotic theory of "
+        f"penalised regression. We assumed that {plan.relevant:,} of {plan.inputs:,} normally distributed inputs, "
+        f"scattered at random, affect the outcome, with {phrases.effects(plan)}; "
+        f"{phrases.dependence(plan.correlation, plan.group)}{within}; and {phrases.signal(plan)}. "
+        f"We will {phrases.advice(plan)}; that penalty is the one expected to predict best. "
+        f"The study succeeds if {phrases.success(plan)}, which is a recall of at least {phrases.share(plan.recall)} "
+        f"at a false discovery proportion of at most {phrases.share(1 - plan.precision)}. Planning {aim} gives "
+        f"{plan.samples:,} samples{phrases.recruits(plan)}, with which the chance of success is {odds(plan.chance)}, "
+        f"and the fitted model is expected to reach {fitted} on new samples. The calculation can be repeated at"
+    )
 
 
 def answer(design: Design, plan_samples: int) -> dict[str, str]:
@@ -80,6 +99,7 @@ def answer(design: Design, plan_samples: int) -> dict[str, str]:
         "needed": f"{plan.samples:,}",
         "chance": odds(plan.chance),
         "score": f"{best:.2f} · {fitted:.2f}",
+        "methods": methods(plan),
     }
 
 

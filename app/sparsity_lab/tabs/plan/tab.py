@@ -1,6 +1,6 @@
 """Plan: how many samples does my study need?"""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from sparsity_lab.tabs.shared.tab import Tab, Texts, View
 
@@ -9,6 +9,8 @@ from .design import STARTS, Design, start_of
 from .drivers import DRIVERS
 from .lists import PICKS, PRECISION
 from .need import CHANCE, GROWTH
+from .settings import PlanSettings
+from .trial import STUDIES, Trial
 
 _UNSTATED = {
     "plan_outcome": "binary",
@@ -23,8 +25,12 @@ _UNSTATED = {
 class Plan(Tab):
     name = "plan"
     worth_preparing = True
-    context = {"few": phrases.FEW_RELEVANT, "starts": STARTS}
+    context = {"few": phrases.FEW_RELEVANT, "starts": STARTS, "studies": STUDIES}
     views = {"": View((CHANCE, DRIVERS, GROWTH, PRECISION, PICKS), (Texts(sentences.answer),), sentences.snippet)}
+
+    def __init__(self, settings: PlanSettings, refresh: Callable[[], None]) -> None:
+        super().__init__(settings, refresh)
+        self._trial: Trial | None = None
 
     @classmethod
     def idle(cls, texts: Mapping[str, str]) -> set[str]:
@@ -40,11 +46,36 @@ class Plan(Tab):
         return Design.of(self.settings.param.values())
 
     def texts(self) -> dict[str, str]:
-        return sentences.folded(self._design)
+        design, trial = self._design, self._trial
+        texts = sentences.folded(design) | {"check": "", "progress": ""}
+        if trial and trial.design.keywords() == design.keywords():
+            return texts | {"check": trial.report, "progress": trial.progress}
+        if trial and trial.is_running:
+            return texts | {"check": "A check of other settings is still running.", "progress": trial.progress}
+        return texts
 
     def flags(self) -> dict[str, str]:
         design = self._design
         return {
             "plan_start": start_of(design),
             "auc_given": "yes" if design.plan_auc else "",
+            "checking": "yes" if self._trial and self._trial.is_running else "",
         }
+
+    def act(self, action: str) -> None:
+        match action:
+            case "check":
+                self.close()
+                self._trial = Trial(self._design, self._redraw_if_in_view)
+            case "cancel":
+                self.close()
+            case _:
+                super().act(action)
+
+    def _redraw_if_in_view(self) -> None:
+        if self.settings.tab == self.name:
+            self.refresh()
+
+    def close(self) -> None:
+        if self._trial:
+            self._trial.cancel()
