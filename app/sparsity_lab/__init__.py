@@ -3,6 +3,7 @@
 HoloViews and Panel are imported on first use, so that the commands start quickly.
 """
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -11,15 +12,38 @@ if TYPE_CHECKING:
 __all__ = ["plot", "view"]
 
 
-def plot(name: str, **settings: Any) -> Any:
-    """One of the app's plots as a HoloViews overlay, for Bokeh or matplotlib: `plot("error", norm="L1")`.
+def plot(
+    name: str,
+    *,
+    curves: str | Iterable[str] | None = None,
+    cursor: bool = True,
+    figsize: tuple[float, float] | None = None,
+    runs: object = None,
+    **settings: Any,
+) -> Any:
+    """One of the app's plots, to show, overlay or save.
 
-    The settings are the keys of the app's links, with Python values or a link's text.
-    An unknown name, or a bad setting, raises a ValueError that lists the good ones.
+    Args:
+        name: The plot, such as "error". An unknown name raises a ValueError that lists the good ones.
+        curves: The legend's entries to keep, such as ["L1", "convex"]. None keeps them all.
+        cursor: Whether to mark the current α, threshold or penalty.
+        figsize: The width and height of the axes, in inches.
+        runs: A result of `sc.experiments.run`, a table of them, or a list of either, to show as means with error
+            bars. The theory takes the first run's method and teacher, unless the settings give others.
+        settings: The keys of the app's links, with Python values or a link's text. `theme` may be "dark".
+
+    Returns:
+        A HoloViews overlay, for Bokeh or matplotlib. Its title says which curves are approximate.
+
+    Example:
+        >>> import sparsity_lab as lab
+        >>> overlay = lab.plot("error", curves=["L1", "convex"], cursor=False, sparsity=0.1)
+        >>> [each.label for each in overlay if each.label]
+        ['L1', 'Convex L1']
     """
     from .notebook.plots import overlay_of
 
-    return overlay_of(name, settings)
+    return overlay_of(name, settings, curves, cursor, figsize, runs)
 
 
 def view(name: str | None = None, *, height: int = 720, **settings: Any) -> "Viewer":

@@ -3,6 +3,7 @@ import math
 import pytest
 from matplotlib.figure import Figure
 
+from sparsity_core import __version__
 from sparsity_lab.drawing import pictures
 from sparsity_lab.drawing.declaration import Axis, Frame, Layer, Plot, xy
 from sparsity_lab.settings import link
@@ -15,8 +16,9 @@ def test_fixed_ticks_beyond_the_frame_do_not_stretch_its_axes():
     axis = Axis("size", log=True, ticks=((0.001, "tiny"), (2, "middling"), (1000, "huge")))
     plot = Plot("plot", "A plot", axis, axis, (Layer("line", "line", "ink"),), draw=lambda: None)
     axes = Figure().add_subplot()
-    pictures._draw(axes, plot, Frame({"line": xy([1, 3], [1, 4])}, (1, 3), (1, 4)))
+    pictures._draw(axes, plot, Frame({"line": xy([1, 3], [1, 4])}, (1, 3), (1, 4)), "light", 5)
     assert (axes.get_xlim(), axes.get_ylim()) == ((1, 3), (1, 4))
+    assert not axes.get_xticklabels(minor=True)
 
 
 def ask_for(visit, plot, zoom):
@@ -29,10 +31,11 @@ def test_a_picture_has_the_zoom_and_says_what_is_pinned(monkeypatch):
     visit = Visit("norm=convex&alpha=0.6")
     visit.request({"action": "pin"})
     ask_for(visit, "density", [[1, 2.5], [0.001, 0.1]])
-    ((axes,), (legend,), (note,)) = figures[0].axes, figures[0].legends, figures[0].artists
+    ((axes,), (legend,), (note,)) = figures[0].axes, figures[0].legends, figures[0].texts
     assert (axes.get_xlim(), axes.get_ylim()) == ((1, 2.5), (0.001, 0.1))
     assert "Pinned" in [text.get_text() for text in legend.get_texts()]
     assert "The grey ghost is Convex L1 at α = 0.6" in note.get_text()
+    assert note.get_text().split()[-3:] == ["Sparsity", "Lab", __version__]
 
 
 @pytest.mark.parametrize(

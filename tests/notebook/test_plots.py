@@ -3,12 +3,15 @@ import sys
 
 import holoviews as hv
 import numpy as np
+import pandas as pd
 import panel as pn
 import pytest
 from bokeh.models import Legend, Plot
+from matplotlib.colors import to_hex
 
 import sparsity_core as sc
 import sparsity_lab as lab
+from sparsity_lab.drawing.palette import PALETTE
 from sparsity_lab.notebook.catalogue import PLOTS, read
 from sparsity_lab.tabs.registry import TABS
 
@@ -64,6 +67,13 @@ def test_python_values_and_link_text_spell_the_same_settings(given, values):
         ("error", {"norm": 2}, "norm must be"),
         ("error", {"norm": 0.3, "p": 0.5}, "two exponents"),
         ("error", {"teacher": []}, "teacher must be"),
+        ("error", {"curves": ["L2"]}, "no curve called 'L2': the plot error has .*convex"),
+        ("error", {"curves": 3}, "curves must be a list"),
+        ("error", {"curves": ["pinned"]}, "no curve 'pinned' at these settings"),
+        ("error", {"figsize": (400, 300)}, "figsize must be a width and a height in inches"),
+        ("error", {"runs": [0.1]}, "runs must be results"),
+        ("error", {"runs": []}, "the runs are empty"),
+        ("density", {"runs": []}, "only over error, errors, kept"),
     ],
 )
 def test_bad_input_names_its_cause(name, settings, cause):
@@ -95,10 +105,10 @@ def seen_in_matplotlib(overlay):
 def test_the_title_axes_and_legend_outlast_an_overlay(seen, mine_first):
     theory, mine = lab.plot("density", norm="L1"), hv.Scatter([(1, 0.1), (50, 1)], "J", "share", label="Mine")
     title, x, y, ranges, legend = seen(mine * theory if mine_first else theory * mine)
-    assert (title, x, y) == ("Which couplings survive?", "coupling J", "density P(J)")
+    assert (title.splitlines()[0], x, y) == ("Which couplings survive?", "coupling J", "density P(J)")
     assert ranges[0][1] == -ranges[0][0] < 50
     assert ranges[1] == pytest.approx((1e-4, 10))
-    assert set(legend) == {"Irrelevant", "Truly relevant", "No dilution", "L1", "L0", "Mine"}
+    assert set(legend) == {"Irrelevant", "Truly relevant", "No dilution", "L1", "L0", "J_th = 2", "Mine"}
 
 
 def test_an_empty_plot_says_why(tmp_path):
@@ -125,3 +135,110 @@ def test_plots_side_by_side_keep_their_own_ranges():
     layout = lab.plot("error", norm="convex") * mine + lab.plot("error", norm="convex", alpha=9)
     figures = pn.panel(layout, backend="bokeh").get_root().select({"type": Plot})
     assert sorted(figure.x_range.end for figure in figures) == [2.5, 10]
+
+
+def labels(overlay):
+    return [each.label for each in overlay if each.label]
+
+
+def test_a_plot_by_name_has_every_curve_and_names_its_cursor():
+    expected = ["No dilution", "L1", "L0", "L0, corrected", "Known support", "Bayes limit", "α = 0.8"]
+    assert labels(lab.plot("error")) == expected
+
+
+def test_chosen_curves_need_not_be_those_that_the_page_draws_together():
+    overlay = lab.plot("error", norm="L0", curves=["Convex L1", "l1 corrected", "logistic"], logistic_penalty=0.3)
+    assert labels(overlay) == ["Convex L1", "Logistic L1", "L1, corrected", "α = 0.8"]
+    models = [{"norm": "convex"}, {"norm": "logistic", "penalty": 0.3}, {"norm": "L1", "rsb": 1}]
+    for curve, model in zip(overlay, models, strict=False):
+        alpha, error = curve.array()[30]
+        assert error == pytest.approx(sc.solve(alpha, **model).generalization_error, rel=1e-4)
+    *_, dot, _ = overlay
+    assert dot.array().tolist() == [[0.8, sc.solve(0.8, norm="convex").generalization_error]]
+
+
+def test_a_jump_goes_with_its_curve_and_the_cursor_can_go_too():
+    curve, _ = lab.plot("error", curves="convex", cursor=False)
+    assert curve.label == "Convex L1"
+    _, _, jump, _ = lab.plot("kept", norm="convex", curves=["convex", "L0"], cursor=False)
+    assert np.nanmax(abs(jump.array()[:, 0] - sc.transition().alpha)) < 1e-9
+
+
+@pytest.mark.parametrize(("name", "moved"), [("density", "threshold"), ("selection", "threshold"), ("kept", "alpha")])
+def test_without_its_cursor_a_plot_has_no_trace_of_the_slider(name, moved):
+    first, second = (lab.plot(name, norm="convex", cursor=False, **{moved: value}) for value in (1, 1.5))
+    assert all(one.dframe().equals(other.dframe()) for one, other in zip(first, second, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "standing"),
+    [
+        ("error", {"curves": ["convex", "none"]}, None),
+        ("error", {"curves": ["convex", "L1"]}, "L1: approximate, in the paper's theory."),
+        ("density", {"rsb": 1}, "L1 and L0: approximate. The corrected theory is not peer reviewed."),
+        ("order-parameters", {"norm": 0.5}, "Lp: approximate, in the paper's theory."),
+        ("order-parameters", {"norm": "convex"}, None),
+        ("figure-9", {}, "L0: approximate, in the paper's theory."),
+        ("rule", {}, None),
+    ],
+)
+def test_the_title_says_which_curves_are_approximate(name, settings, standing):
+    lines = seen_in_bokeh(lab.plot(name, **settings))[0].splitlines()
+    assert next((line for line in lines if "approximate" in line), None) == standing
+
+
+@pytest.mark.parametrize("seen", [seen_in_bokeh, seen_in_matplotlib])
+def test_ranges_and_words_set_on_the_overlay_reach_both_back_ends(seen, monkeypatch):
+    both = lab.plot("error", curves="convex") * hv.Scatter([(4, 0.1)], label="Mine")
+    monkeypatch.setattr(hv.Store, "current_backend", "bokeh")  # As it is unless the user chooses another.
+    title, x, _, ranges, _ = seen(both.opts(xlim=(0, 5), ylim=(0, 0.3), title="Mine", xlabel="M/N"))
+    assert (title, x, ranges) == ("Mine", "M/N", [(0, 5), (0, 0.3)])
+
+
+def test_other_overlays_are_left_alone():
+    lab.plot("rule")
+    theirs = (hv.Curve([0, 1], label="a") * hv.Curve([1, 0], label="b")).opts(xlim=(0, 5), backend="bokeh")
+    assert seen_in_matplotlib(theirs)[3][0] == (0, 1)
+
+
+def test_the_size_and_the_theme():
+    overlay = lab.plot("error", curves="convex", figsize=(3, 2), theme="dark")
+    figure, picture = (hv.render(overlay, backend=backend) for backend in ("bokeh", "matplotlib"))
+    assert (figure.frame_width, figure.frame_height) == (3 * 96, 2 * 96)
+    assert picture.axes[0].get_position().size * picture.get_size_inches() == pytest.approx([3, 2], rel=0.02)
+    assert figure.background_fill_color == to_hex(picture.get_facecolor()) == PALETTE["surface"][1]
+
+
+@pytest.fixture(scope="module")
+def runs():
+    return sc.experiments.run("convex", [0.5, 3], size=30, instances=4, sparsity=0.1)
+
+
+@pytest.mark.parametrize(("name", "measure"), [("error", "generalization_error"), ("kept", "n_eff")])
+def test_runs_lie_over_their_own_theory_with_standard_errors(name, measure, runs):
+    overlay, values = lab.plot(name, runs=[runs, runs], curves="convex", cursor=False), getattr(runs, measure)
+    curve, bars, means, _ = overlay
+    assert labels(overlay) == ["Convex L1", "Convex L1, N = 30"]
+    assert means.array() == pytest.approx(np.column_stack([runs.alpha, values.mean(axis=1)]))
+    assert bars.array()[:2, 1] == pytest.approx(values[0].mean() + np.array([-1, 1]) * values[0].std(ddof=1) / 2)
+    alpha, value = curve.array()[30]
+    assert value == pytest.approx(getattr(sc.solve(alpha, 0.1, norm="convex"), measure))
+    assert seen_in_bokeh(overlay)[3][0][1] > 3
+
+
+def test_only_seeds_are_pooled_and_a_label_says_how_runs_differ_from_the_theory(runs):
+    table = runs.to_frame()
+    changes = [{}, {"seed": 1}, {"size": 60}, {"flips": 0.1}, {"method": "mine", "penalty": 1}]
+    changes += [{"method": "mine", "penalty": 2}, {"method": "best", "penalty": table.alpha}]
+    sweep = pd.concat([table.assign(**change) for change in changes]).assign(sparsity=0.05)
+    assert labels(lab.plot("error", runs=[sweep, runs], curves=[], cursor=False)) == [
+        *("Convex L1, N = 30", "Convex L1, N = 60", "Convex L1, N = 30, flips 0.1"),
+        *("mine, N = 30, λ = 1", "mine, N = 30, λ = 2", "best, N = 30", "Convex L1, N = 30, sparsity 0.1"),
+    ]
+
+
+def test_a_mean_that_leaves_out_instances_is_ringed():
+    runs = sc.experiments.run("convex", [1, 2, 9], size=20, instances=6, noise=np.inf)
+    assert [0 < count < 6 for count in runs.counts["solved"]] == [False, True, False]
+    *_, ring, _ = lab.plot("kept", runs=runs, cursor=False)
+    assert (ring.label, ring["x"].tolist()) == ("Some instances unsolved", [2])

@@ -2,17 +2,26 @@
 
 import argparse
 import re
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from sparsity_core.model import Range, choice, shown
-from sparsity_lab.settings.numbers import read_count
+from sparsity_lab.settings.numbers import read_count, read_number
 
 from .files import write_whole
-from .options import Commands, add_output_option
+from .options import Commands, add_output_option, argument_type
 
 _NUMBER = Range("the figure number", 1, 9)
 _FORMATS = {f".{name}": name for name in ("svg", "pdf", "png")}
 _SETTING = re.compile(r"(\w+)=([^&]*)")
+_UNITS = {"in": 1, "cm": 2.54, "mm": 25.4}
+_SIZE = re.compile(r"([\d.,]+) *[x×] *([\d.,]+) *(in|cm|mm)?")
+
+
+def _read_size(name: str, text: str) -> tuple[float, ...]:
+    if not (parts := _SIZE.fullmatch(text.strip().lower())):
+        raise ValueError(f"{name} must be a width and a height, such as 3.4x2.6 in inches or 9x7cm, got {shown(text)}")
+    return tuple(read_number(name, side) / _UNITS[parts[3] or "in"] for side in (parts[1], parts[2]))
 
 
 def register(commands: Commands) -> None:
@@ -24,6 +33,24 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument(
         "settings", nargs="*", metavar="KEY=VALUE", help="a setting as in a link, such as norm=L1, or a whole link"
+    )
+    parser.add_argument("--curves", metavar="NAMES", help="keep only these entries of the legend, such as L1,convex")
+    parser.add_argument("--no-cursor", action="store_true", help="leave out the mark at the current α or threshold")
+    parser.add_argument("--no-footnote", action="store_true", help="leave out the settings and the version")
+    parser.add_argument(
+        "--figsize",
+        type=argument_type(_read_size, "the size"),
+        metavar="WxH",
+        help="of the whole picture, such as 3.4x2.6 in inches, or 9x7cm",
+    )
+    parser.add_argument("--theme", type=str.lower, choices=("light", "dark"), help="the colours (default light)")
+    parser.add_argument(
+        "--runs",
+        type=Path,
+        action="extend",
+        nargs="+",
+        metavar="FILE",
+        help="CSV files from simulate, to show as means with error bars",
     )
     add_output_option(parser, required="an .svg, .pdf or .png file")
     parser.set_defaults(run=run)
@@ -45,46 +72,59 @@ def _texts(words: list[str]) -> tuple[dict[str, str], list[str]]:
             named.append(setting[1].lower())
             texts |= link.normalised({setting[1]: setting[2]})
         elif _is_link(word):
-            texts |= link.normalised(link.parse(urlsplit(word).query if "?" in word or "=" not in word else word))
+            linked = link.normalised(link.parse(urlsplit(word).query if "?" in word or "=" not in word else word))
+            # A link from a dark page still gives a picture for paper.
+            texts |= {key: text for key, text in linked.items() if key != "theme"}
         else:
             raise ValueError(f"{shown(word)} is neither KEY=VALUE nor a link")
     return with_step_settings(texts), named
 
 
-def _picture(what: str, words: list[str], file_format: str) -> bytes:
+def _picture(arguments: argparse.Namespace, file_format: str) -> bytes:
     """A figure of the paper, the plot of that name, or the plots that a link puts in view."""
-    from sparsity_lab.drawing.pictures import picture
-    from sparsity_lab.notebook.catalogue import PLOTS, plot_called
+    from sparsity_lab.drawing.pictures import checked_size, picture
+    from sparsity_lab.notebook.catalogue import PLOTS, WHOLE, plot_called
+    from sparsity_lab.notebook.composition import compose
+    from sparsity_lab.notebook.runs import read_runs
     from sparsity_lab.settings import kinds, link
     from sparsity_lab.tabs.footnote import footnote
     from sparsity_lab.tabs.paper.figures import FIGURES
-    from sparsity_lab.tabs.registry import TABS, Settings, recorded
+    from sparsity_lab.tabs.registry import SETTINGS, TABS, Settings, recorded
 
-    settings, (texts, named) = Settings(), _texts([what, *words] if _is_link(what) else words)
+    what, words = arguments.what.strip(), arguments.settings
+    size = checked_size(arguments.figsize) if arguments.figsize else None
+    settings = Settings() if _is_link(what) else Settings(**WHOLE)
+    texts, named = _texts([what, *words] if _is_link(what) else words)
     if notices := link.apply(settings, texts):
         raise ValueError(" ".join(notice.removeprefix("Not applied: ") for notice in notices))
     is_number = not (_is_link(what) or what[:1].isalpha())
     if _is_link(what):
         tab = TABS[settings.tab]
-        in_view = tab.views[getattr(settings, tab.selector) if tab.selector else ""].plots
-        if not (plots := [plot for plot in in_view if plot.name in PLOTS]):
+        if not (plots := [plot for plot in tab.view_at(settings).plots if plot.name in PLOTS]):
             raise ValueError(f"the plots of the {tab.name} tab show a run, which a link does not hold")
     else:
         plots = list(FIGURES[_NUMBER.integer(read_count(_NUMBER.name, what))]) if is_number else [plot_called(what)]
         inputs = dict.fromkeys(key for plot in plots for key in plot.inputs)
-        if idle := [key for key in named if key not in inputs]:
+        if idle := [key for key in named if key not in (*inputs, "theme")]:
             subject, takes = "figure" if is_number else "the plot", ", ".join(inputs) or "no settings"
             raise ValueError(f"{subject} {what} does not depend on {', '.join(idle)}: it takes {takes}")
-    values, texts = kinds.values_of(settings), link.texts_of(settings)
-    frames = [(plot, plot.frame(values)) for plot in plots]
-    if is_number and not words:
-        return picture(frames, file_format)
-    made_with = {key: text for plot in plots for key, text in recorded(plot, texts).items()}
-    return picture(frames, file_format, footnote(made_with))
+
+    runs = [read_runs(path) for path in arguments.runs] if arguments.runs else None
+    if len(plots) > 1 and _is_link(what) and (runs or arguments.curves):
+        names = ", ".join(plot.name for plot in plots)
+        raise ValueError(f"--curves and --runs need one plot: put its name before the link, from {names}")
+    values, panels = kinds.values_of(settings), []
+    for plot in plots:
+        composed, frame, values = compose(plot, values, texts, arguments.curves, not arguments.no_cursor, runs)
+        panels.append((composed, frame))
+    texts = {name: setting.write(values[name]) for name, setting in SETTINGS.items()}
+    made_with = {key: text for plot in plots for key, text in recorded(plot, texts).items() if key not in WHOLE}
+    note = None if arguments.no_footnote else footnote(made_with)
+    return picture(panels, values, file_format, note, arguments.theme or settings.theme, size)
 
 
 def run(arguments: argparse.Namespace) -> int:
     file_format = choice("the file's ending", arguments.output.suffix if arguments.output else "", _FORMATS)
-    content = _picture(arguments.what.strip(), arguments.settings, file_format)
+    content = _picture(arguments, file_format)
     write_whole(arguments.output, content)
     return 0

@@ -67,9 +67,10 @@ def download(
         # The mark tells spreadsheets that the Greek letters are UTF-8.
         content = table(plot, frame, settings).encode("utf-8-sig")
     else:
+        from .marks import with_cursor_named
         from .pictures import picture
 
         frame = plot.frame(values)
         seen = replace(frame, x_range=zoom[0], y_range=zoom[1]) if zoom else frame
-        content = picture([(plot, seen)], file_format, footnote)
+        content = picture([(with_cursor_named(plot, frame, values), seen)], values, file_format, footnote)
     return {"name": f"sparsity-lab-{plot.name}.{file_format}", "content": base64.b64encode(content).decode()}

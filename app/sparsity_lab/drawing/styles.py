@@ -1,9 +1,9 @@
-"""How a layer looks, in the terms of each back end. The colours are the light theme's."""
+"""How a layer looks, in the terms of each back end."""
 
 from typing import Any
 
 from .declaration import Layer
-from .palette import light
+from .palette import shade
 
 MUTED_WIDTH, MUTED_OPACITY = 0.55, 0.8
 """The share of its width and of its opacity that a muted line keeps."""
@@ -12,14 +12,14 @@ _POINTS_PER_PIXEL = 0.6
 _MATPLOTLIB_MARKERS = {"circle": "o", "square": "s", "diamond": "d", "triangle": "^"}
 
 
-def _look(layer: Layer, muted: bool) -> tuple[str, str, float, float]:
+def _look(layer: Layer, muted: bool, theme: str) -> tuple[str, str, float, float]:
     """The colours of the outline and of the face, the width and the opacity."""
     width, opacity = layer.width * (MUTED_WIDTH if muted else 1), layer.opacity * (MUTED_OPACITY if muted else 1)
-    return light(layer.color), light("surface" if layer.hollow else layer.color), width, opacity
+    return shade(layer.color, theme), shade("surface" if layer.hollow else layer.color, theme), width, opacity
 
 
-def bokeh_style(layer: Layer, muted: bool = False) -> dict[str, Any]:
-    color, face, width, opacity = _look(layer, muted)
+def bokeh_style(layer: Layer, muted: bool = False, theme: str = "light") -> dict[str, Any]:
+    color, face, width, opacity = _look(layer, muted, theme)
     outline = {"line_color": color, "line_alpha": opacity}
     by_kind: dict[str, dict[str, Any]] = {
         "line": {**outline, "line_width": width, "line_dash": list(layer.dash)},
@@ -42,8 +42,8 @@ def bokeh_style(layer: Layer, muted: bool = False) -> dict[str, Any]:
     return by_kind[layer.kind]
 
 
-def matplotlib_style(layer: Layer, muted: bool = False) -> dict[str, Any]:
-    color, face, width, opacity = _look(layer, muted)
+def matplotlib_style(layer: Layer, muted: bool = False, theme: str = "light") -> dict[str, Any]:
+    color, face, width, opacity = _look(layer, muted, theme)
     points = width * _POINTS_PER_PIXEL
     # Matplotlib measures dashes in line widths.
     dashes = (0, tuple(length / width for length in layer.dash)) if layer.dash else "solid"

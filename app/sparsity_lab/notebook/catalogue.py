@@ -13,6 +13,8 @@ from sparsity_lab.settings.model import Pin, TeacherChoice
 from sparsity_lab.tabs.registry import SETTINGS, TABS
 
 PLOTS = {plot.name: plot for tab in TABS.values() for plot in tab.plots if set(plot.inputs) <= set(SETTINGS)}
+WHOLE = {"compare": 1}
+"""A plot that is asked for by name has all its curves. Only the page keeps some behind a switch."""
 
 
 def plot_called(name: object) -> Plot:

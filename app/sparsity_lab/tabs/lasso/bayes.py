@@ -18,10 +18,10 @@ _PRIORS = (
     Layer("normal", "line", "none", "Normal", width=2.5, dash=(2, 4)),
     Layer("laplace", "line", "L1", "Laplace", width=3),
 )
-_MARK = Layer("mark", "line", "ink", width=1.5, opacity=0.7)
+_MARK = Layer("mark", "line", "ink", width=1.5, opacity=0.7, moves=True)
 _ESTIMATES = (
-    Layer("current mean", "points", "convex", width=11, marker="square", unlisted_data=True),
-    Layer("current mode", "points", "L1", width=11, hollow=True, unlisted_data=True),
+    Layer("current mean", "points", "convex", width=11, marker="square", unlisted_data=True, moves=True),
+    Layer("current mode", "points", "L1", width=11, hollow=True, unlisted_data=True, moves=True),
 )
 _SCALE_HANDLE = Handle("Prior scale", "scale", symbol="b")
 _OBSERVATION_HANDLE = Handle("Observed mean", "observation", symbol="ȳ")

@@ -150,7 +150,7 @@ MATCH = Plot(
     (
         Layer("many", "line", "L0", "Many give the same solution", width=5),
         Layer("match", "line", "L1", "One to one", width=3),
-        Layer("radius", "line", "ink", width=1.5, opacity=0.7),
+        Layer("radius", "line", "ink", width=1.5, opacity=0.7, moves=True),
         CURRENT,
     ),
     draw_match,

@@ -13,7 +13,7 @@ from .regression import SPURIOUS_COLOR, Reading, decade_above
 
 _PENALTY_AXIS = Axis("penalty λ", log=True)
 _HANDLES = (Handle("Penalty", "penalty", symbol="λ"),)
-_MARK = Layer("penalty", "line", "ink", width=1.5, opacity=0.7)
+_MARK = Layer("penalty", "line", "ink", width=1.5, opacity=0.7, moves=True)
 _TRUE_LINES = tuple(
     Layer(name, "line", "L1", name, width=3, dash=dash, meaning=f"Coefficient of {name}")
     for name, dash in zip(FEATURE_NAMES, ((), (9, 4), (3, 3)), strict=False)
@@ -93,8 +93,8 @@ PATH = Plot(
         Layer("spurious", "line", SPURIOUS_COLOR, "The 17 others", width=1.2, opacity=0.8),
         *_TRUE_LINES,
         _MARK,
-        Layer("current", "points", "ink", width=6),
-        Layer("edge", "text", "ink", align="left"),
+        Layer("current", "points", "ink", width=6, moves=True),
+        Layer("edge", "text", "ink", align="left", moves=True),
     ),
     draw_path,
     _HANDLES,
