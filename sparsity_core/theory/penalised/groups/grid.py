@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
+from scipy.special import ndtr
 
 from sparsity_core.numerics.arrays import Array
 
@@ -16,14 +17,15 @@ from .member import Member
 
 _MOST_NODES = 60_000
 """At full accuracy, and for a teacher of one size."""
-FULL_DEPTH = 24.0
+FULL_DEPTH = 18.0
+_RAREST = 1e-8
 _RATES = 0.6 ** np.arange(18)
 _FREQUENCIES = 0.75 ** np.arange(20)
 _GROWTH = 0.15
 """The most that the spacing in u grows from one node to the next."""
 _SMOOTHING, _OVERHANG = 1.5, 13
 """The deviation and the radius, in nodes, of the kernel that makes u an analytic function of the node's number."""
-_ALIAS_WEIGHT = 4.0
+_ALIAS_WEIGHT = 8.0
 """The logarithm of how much more an alias weighs than its chance, since many members have large errors there."""
 _MARGIN = 1.04
 """Lets a grid serve slightly other members."""
@@ -101,12 +103,12 @@ class _Bounds(NamedTuple):
         around = (kinks[:, None] + own * np.arange(-4, 5)).ravel() if self.blur else kinks
         probes = np.unique(np.append(np.linspace(0, reach, 17), around[(around > 0) & (around < reach)]))
         usual = self.size * member.activity(probes)
-        active = np.minimum(usual + 2 * np.sqrt(usual) + 2, self.size)
+        active = np.minimum(usual + 3 * np.sqrt(usual) + 3, self.size)
         slope = 1 + pull * active
         peak = np.sqrt(self._variance + active * (pull * own) ** 2) / slope
         is_near = abs(probes[:, None] - kinks).min(axis=1) < 3.5 * own
         edge = np.where(is_near, own, np.hypot(own, math.sqrt(self.blur) / slope))
-        wanted = math.pi * math.sqrt(2 / self.depth) / np.hypot(1 / peak, 1 / edge)
+        wanted = math.pi * math.sqrt(2 / (self.depth + 3)) / np.hypot(1 / peak, 1 / edge)
         return probes, (wanted + _GROWTH * abs(probes[:, None] - probes)).min(axis=1)
 
 
@@ -122,6 +124,10 @@ def _nodes(probes: Array, spacings: Array) -> tuple[Array, Array]:
 
 def grid_for(member: Member, size: int, depth: float) -> Grid:
     most = _MOST_NODES * (depth / FULL_DEPTH) ** 2 * min(math.sqrt(3 / member.mixture.weights.size), 1)
+    # The errors are absolute, so the fewer weights are left, the smaller they must be.
+    mixture = member.mixture
+    fields = (member.signal * mixture.means - member.threshold) / np.hypot(1, member.signal * mixture.deviations)
+    depth -= math.log(max(2 * ndtr(fields) @ mixture.weights, _RAREST))
     bounds = _Bounds(member, size, depth, 0.0)
     while True:
         probes, spacings = bounds.spacings(bounds.reach())

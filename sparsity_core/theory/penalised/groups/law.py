@@ -19,7 +19,7 @@ from .integrals import Group
 from .member import Member, Mixture
 
 _NEARBY = 0.03
-_SLOPE_DEPTH = 14.0
+_SLOPE_DEPTH = 9.0
 """Enough for the derivatives, which only steer."""
 
 
@@ -66,27 +66,27 @@ class Grouped:
             Member(rule.mixture, self.correlation, signal, threshold, ridge),
         )
         aligned, square, n_eff, unweighted, cost = Group(member, self.size, rule.grid).averages(rule.kept)
-        if n_eff < self.fewest / 100:  # As for independent inputs: finite, but too short to matter.
+        scatter = square - aligned * aligned / t
+        if min(n_eff, scatter * member.stiffness**2) < self.fewest / 100:  # As for independent inputs: finite, but too short to matter.
             return [FEWEST**2, 1, FEWEST**0.75, FEWEST**1.5, FEWEST**1.5, 0]
         excess, D = aligned / (signal * t), member.stiffness
-        across = math.sqrt(max(square - aligned * aligned / t, FEWEST))
         freedom = ((1 - rho) * n_eff + rho * ridge / D * unweighted) / D
-        return [max(rule.kept + excess, FEWEST**2), (1 - rule.kept) - excess, across, freedom, n_eff, cost]
+        return [max(rule.kept + excess, FEWEST**2), (1 - rule.kept) - excess, math.sqrt(scatter), freedom, n_eff, cost]
 
     def _nearby(self, settings: Array, depth: float) -> Array:
         """The averages at each row of settings, all of which are close to the first."""
-        steering = min(depth, _SLOPE_DEPTH) if len(settings) > 1 else depth
-        table = np.array([self._averages(self._rule(steering, *settings[0]), *row) for row in settings])
-        if steering == depth:
-            return table
-        exact = self._averages(self._rule(depth, *settings[0]), *settings[0])
+        rule = self._rule(depth, *settings[0])
+        # Grids with different blurs stand for slightly different models, so neither can steer for the other.
+        if depth <= _SLOPE_DEPTH or rule.grid.blur or len(settings) == 1:
+            return np.array([self._averages(rule, *row) for row in settings])
+        exact, table = self._averages(rule, *settings[0]), self._nearby(settings, _SLOPE_DEPTH)
         return np.asarray(exact * np.divide(table, table[0], out=np.ones_like(table), where=table[0] != 0))
 
     def student(self, shrinking: Shrinking, order: int) -> Student:
         settings = np.stack([np.maximum(shrinking.signal, FAINTEST), *shrinking[1:]], axis=-1)
         table = np.full((*shrinking.signal.shape, 6), math.nan)
         for index in np.flatnonzero(np.isfinite(settings).all(axis=(0, 2))):
-            table[:, index] = self._nearby(settings[:, index], {4: 9.0, 8: _SLOPE_DEPTH}.get(order, FULL_DEPTH))
+            table[:, index] = self._nearby(settings[:, index], {4: 5.0, 8: _SLOPE_DEPTH}.get(order, FULL_DEPTH))
         return Student(shrinking.signal, *np.moveaxis(table, -1, 0))
 
     def couplings(self, signal: float, threshold: float, ridge: float, length: float) -> GroupedCouplings:
