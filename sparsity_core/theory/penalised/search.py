@@ -14,6 +14,7 @@ from .equations import Equations, Linearised
 _MAX_STEPS = 30
 _MAX_PENALTIES = 100
 _LONGEST_STEP = 1.0
+_TRUSTED_STEP = 0.2
 _SHORTEST_STRIDE = 1e-4
 _PENALTY_GOAL = 1e-5
 """In log λ. The error is stationary there, so it is found to about the square of this."""
@@ -52,7 +53,8 @@ class Root(NamedTuple):
     @property
     def improved(self) -> Array:
         """With the next step taken, if it is short enough to trust."""
-        return np.asarray(self.unknowns + np.where(abs(self.step).max(axis=1, keepdims=True) < 0.2, self.step, 0))
+        is_short = abs(self.step).max(axis=1, keepdims=True) < _TRUSTED_STEP
+        return np.asarray(self.unknowns + np.where(is_short, self.step, 0))
 
     def predicted(self, log_penalty: Array) -> Array:
         return np.asarray(self.improved + self.drift * (log_penalty - self.log_penalty)[:, None])
@@ -89,6 +91,8 @@ def _newton(equations: Equations, alphas: Array, log_penalty: Array, start: Arra
         back = np.vecdot(step, last) < -0.5 * np.vecdot(last, last)
         longest = np.where(back, abs(last).max(axis=1) / 2, np.minimum(1.5 * longest, _LONGEST_STEP))
         last = step * (longest / np.maximum(size, longest))[:, None]
+    # At α = 1 the residual also fades as a student with every weight grows without end, but the steps stay long.
+    local.residual[pending[abs(local.step[pending]).max(axis=1) > _TRUSTED_STEP]] = math.inf
     return Root(unknowns, log_penalty.copy(), *local)
 
 

@@ -15,9 +15,11 @@ from sparsity_core.numerics.arrays import Array
 
 from .member import Member
 
-_MOST_NODES = 60_000
+_MOST_NODES = 250_000
 """At full accuracy, and for a teacher of one size."""
 FULL_DEPTH = 18.0
+_CROWDED_DEPTH = 9.0
+"""What is settled for before any blur."""
 _RAREST = 1e-8
 _RATES = 0.6 ** np.arange(18)
 _FREQUENCIES = 0.75 ** np.arange(20)
@@ -25,8 +27,6 @@ _GROWTH = 0.15
 """The most that the spacing in u grows from one node to the next."""
 _SMOOTHING, _OVERHANG = 1.5, 13
 """The deviation and the radius, in nodes, of the kernel that makes u an analytic function of the node's number."""
-_ALIAS_WEIGHT = 8.0
-"""The logarithm of how much more an alias weighs than its chance, since many members have large errors there."""
 _MARGIN = 1.04
 """Lets a grid serve slightly other members."""
 
@@ -44,7 +44,8 @@ class Grid(NamedTuple):
         """The weights of du dk/2π·E[exp(ik(u − √ρ z₀))], with both signs of k."""
         k = self.waves
         waves = np.exp(1j * k * self.shifts[:, None] - (correlation + self.blur) * k * k / 2)
-        return np.asarray(2 / math.pi * self.spacings[:, None] * k[:, :1] * waves)
+        unblur = 1 + self.blur * k * k / 2  # Takes back the blur's effect on any average, to first order.
+        return np.asarray(2 / math.pi * self.spacings[:, None] * k[:, :1] * waves * unblur)
 
 
 class _Bounds(NamedTuple):
@@ -86,7 +87,9 @@ class _Bounds(NamedTuple):
     def periods(self, shifts: Array) -> Array:
         """A bound on |G(u)|, beyond which the rule in k repeats."""
         rates, cumulants = self._cumulants(shifts, 1)
-        return np.asarray(_MARGIN * ((cumulants + self.depth + _ALIAS_WEIGHT) / rates).min(axis=0))
+        # An alias weighs far more than its chance, since many members have large errors there.
+        depth = self.depth + 5 + math.log(self.size / (1 - self.member.correlation) ** 2)
+        return np.asarray(_MARGIN * ((cumulants + depth) / rates).min(axis=0))
 
     def last_waves(self, shifts: Array) -> Array:
         """The k beyond which the other members and z₀ damp everything."""
@@ -123,20 +126,23 @@ def _nodes(probes: Array, spacings: Array) -> tuple[Array, Array]:
 
 
 def grid_for(member: Member, size: int, depth: float) -> Grid:
-    most = _MOST_NODES * (depth / FULL_DEPTH) ** 2 * min(math.sqrt(3 / member.mixture.weights.size), 1)
+    most = _MOST_NODES * (depth / FULL_DEPTH) ** 2.5 * min(math.sqrt(3 / member.mixture.weights.size), 1)
     # The errors are absolute, so the fewer weights are left, the smaller they must be.
     mixture = member.mixture
     fields = (member.signal * mixture.means - member.threshold) / np.hypot(1, member.signal * mixture.deviations)
-    depth -= math.log(max(2 * ndtr(fields) @ mixture.weights, _RAREST))
-    bounds = _Bounds(member, size, depth, 0.0)
+    rarity = -math.log(max(2 * ndtr(fields) @ mixture.weights, _RAREST))
+    bounds = _Bounds(member, size, depth + rarity, 0.0)
     while True:
         probes, spacings = bounds.spacings(bounds.reach())
         periods = bounds.periods(probes)
         count = math.ceil((periods * bounds.last_waves(probes)).max() / (2 * math.pi))
         excess = count * np.trapezoid(1 / spacings, probes) / most
-        if excess <= 1 or count <= depth:
+        if excess <= 1 or count <= bounds.depth:
             break
-        bounds = bounds._replace(blur=(member.correlation + bounds.blur) * max(excess, 1.3) - member.correlation)
+        if bounds.depth > _CROWDED_DEPTH + rarity:
+            bounds = bounds._replace(depth=_CROWDED_DEPTH + rarity)
+        else:
+            bounds = bounds._replace(blur=(member.correlation + bounds.blur) * max(excess, 1.3) - member.correlation)
     shifts, weights = _nodes(probes, spacings)
     steps = 2 * math.pi / bounds.periods(shifts)
     count = math.ceil((bounds.last_waves(shifts) / steps).max())

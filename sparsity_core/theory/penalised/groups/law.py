@@ -67,7 +67,9 @@ class Grouped:
         )
         aligned, square, n_eff, unweighted, cost = Group(member, self.size, rule.grid).averages(rule.kept)
         scatter = square - aligned * aligned / t
-        if min(n_eff, scatter * member.stiffness**2) < self.fewest / 100:  # As for independent inputs: finite, but too short to matter.
+        if (
+            min(n_eff, scatter * member.stiffness**2) < self.fewest / 100
+        ):  # As for independent inputs: finite, but too short to matter.
             return [FEWEST**2, 1, FEWEST**0.75, FEWEST**1.5, FEWEST**1.5, 0]
         excess, D = aligned / (signal * t), member.stiffness
         freedom = ((1 - rho) * n_eff + rho * ridge / D * unweighted) / D
