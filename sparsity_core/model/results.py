@@ -179,16 +179,38 @@ class Solution(_Observables[float]):
         return self._couplings.gap
 
     def density(self, J: ArrayLike, part: str = "all") -> Any:
-        """The continuous part of P(J), or its share with J⁰ ≠ 0 ("relevant") or J⁰ = 0 ("irrelevant").
+        """The continuous part of P(J). The mass at zero is 1 − n_eff.
 
-        The mass at zero is 1 − n_eff.
+        Args:
+            J: A coupling, or an array of them.
+            part: "all", or the share with J⁰ ≠ 0 ("relevant") or J⁰ = 0 ("irrelevant").
+
+        Returns:
+            The density, in the shape of `J`.
+
+        Example:
+            >>> import sparsity_core as sc
+            >>> sc.solve(0.8, norm="L0").density([0.1, 4.5]).round(3).tolist()
+            [0.0, 0.012]
         """
         couplings, shares = _COUPLINGS.array(J), choice("part", part, _PARTS)
         relevant, irrelevant = self._couplings.densities(couplings.ravel())
         return _like(shares[0] * relevant + shares[1] * irrelevant, couplings)
 
     def precision_recall(self, threshold: ArrayLike) -> tuple[Any, Any]:
-        """Eq. (11), calling a coupling relevant if |J| exceeds the threshold."""
+        """Eq. (11): how well the largest couplings point to the relevant inputs.
+
+        Args:
+            threshold: An input is picked if its |J| exceeds this. A number or an array.
+
+        Returns:
+            The share of the picks that are relevant, and the share of the relevant inputs that are picked.
+
+        Example:
+            >>> import sparsity_core as sc
+            >>> [round(share, 2) for share in sc.solve(0.8).precision_recall(2.0)]
+            [0.87, 0.67]
+        """
         thresholds = _THRESHOLDS.array(threshold)
         relevant, irrelevant = self._couplings.log_tails(thresholds.ravel())
         # Log odds keep the precision defined at thresholds that almost nothing exceeds.
@@ -205,7 +227,16 @@ class Curve(_Observables[Array]):
     stable: Array
 
     def to_frame(self) -> "pd.DataFrame":
-        """A pandas table with one row for each α, and one column for each setting and measure."""
+        """The curve with all that made it, so that tables can be concatenated and grouped.
+
+        Returns:
+            A pandas table with a row for each α, and a column for each setting and measure.
+
+        Example:
+            >>> import sparsity_core as sc
+            >>> sc.learning_curve([0.4, 0.8]).to_frame()[["alpha", "norm"]].values.tolist()
+            [[0.4, 'L1'], [0.8, 'L1']]
+        """
         import pandas as pd
 
         names = "alpha", *MODEL_PARAMETERS, "flips", "rsb", "penalty", *MEASURES, "stable"

@@ -10,6 +10,8 @@ from sparsity_core.numerics.arrays import Array
 
 TOLERANCE = 1e-9
 """The largest relative residual with which a saddle point is reported."""
+GROUP_TOLERANCE = 1e-6
+"""Rounding in the integrals over a large, tight group can keep the residual above the usual tolerance."""
 FEWEST = 1e-100
 """A share of the inputs below this is reported as 0."""
 

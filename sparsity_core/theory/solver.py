@@ -11,7 +11,7 @@ from sparsity_core.errors import CapacityError, ConvergenceError
 from sparsity_core.model.arguments import ALPHA, ALPHAS
 from sparsity_core.model.options import Keywords
 from sparsity_core.model.results import MEASURES, Curve, Solution, Transition
-from sparsity_core.model.saddles import TOLERANCE, Saddles
+from sparsity_core.model.saddles import GROUP_TOLERANCE, TOLERANCE, Saddles
 from sparsity_core.model.teacher import Teacher, TeacherLike
 from sparsity_core.numerics.arrays import Array, frozen
 
@@ -33,12 +33,30 @@ def solve(
 ) -> Solution:
     """The student that learns from α examples per input. Where there are several, the one of least cost.
 
-    `sparsity` is the teacher's fraction of non-zero couplings, and `noise` the deviation γ of the label noise.
-    `teacher` is "ternary", "gaussian", "laplace" or a list of equally likely sizes of the non-zero couplings.
-    `norm` is "none", "L1", "L0", "convex", "logistic" or an exponent p in [0, 1]. `field` is the weight h of the
-    penalty: infinite by default, and 0 for "none". `beta` is the inverse temperature. "logistic" takes its λ as
-    `penalty`, and a share of labels reversed at random as `flips`. `rsb=1` corrects L1 and L0 by a step of replica
-    symmetry breaking. Raises `CapacityError` beyond the capacity.
+    Args:
+        alpha: Examples per input.
+        sparsity: The teacher's fraction of non-zero couplings.
+        noise: The deviation γ of the noise that is added to the teacher's output.
+        norm: "none", "L1", "L0", "convex", "logistic", "lasso" or an exponent p in [0, 1].
+        teacher: "ternary", "gaussian", "laplace" or a list of equally likely sizes of the non-zero couplings.
+        options: For the paper's students, `field` is the weight h of the penalty, `beta` the inverse temperature,
+            and `rsb=1` a step of replica symmetry breaking. "logistic" and "lasso" take λ or "best" as `penalty`,
+            its share of L1 as `l1_ratio`, and a `correlation` between the inputs of each `group`. "logistic" also
+            takes the share of `cases`, and of labels reversed at random as `flips`.
+
+    Returns:
+        A `Solution`, with `generalization_error`, `n_eff`, `density(J)` and `precision_recall(threshold)`.
+
+    Raises:
+        CapacityError: No student fits so many noisy examples.
+
+    Example:
+        >>> import sparsity_core as sc
+        >>> round(sc.solve(0.8, norm="L0").generalization_error, 3)
+        0.086
+        >>> fit = sc.solve(0.6, noise=0.15, norm="lasso", penalty=0.3, l1_ratio=0.5, correlation=0.6, group=10)
+        >>> round(fit.squared_error, 3)
+        0.303
     """
     model = Model.checked(sparsity, noise, norm, teacher, **options)
     return solution(model, ALPHA.number(alpha))
@@ -52,7 +70,20 @@ def learning_curve(
     teacher: TeacherLike = "ternary",
     **options: Unpack[Keywords],
 ) -> Curve:
-    """`solve` at every α of a sequence, in the order given, with NaN beyond the capacity."""
+    """`solve` at every α of a sequence.
+
+    Args:
+        alphas: Examples per input, in any order.
+        sparsity, noise, norm, teacher, options: As in `solve`.
+
+    Returns:
+        A `Curve`, whose arrays are in the order of `alphas`, with NaN beyond the capacity.
+
+    Example:
+        >>> import sparsity_core as sc
+        >>> sc.learning_curve([0.4, 0.8, 5.0], noise=0.1, norm="convex").generalization_error.round(2).tolist()
+        [0.33, 0.2, nan]
+    """
     model = Model.checked(sparsity, noise, norm, teacher, **options)
     return curve(model, ALPHAS.sequence(alphas))
 
@@ -65,9 +96,18 @@ def branches(
     teacher: TeacherLike = "ternary",
     **options: Unpack[Keywords],
 ) -> tuple[Solution, ...]:
-    """Every saddle point at this α, in order along the curve: one, and two more for each fold that spans it.
+    """Every saddle point at this α, of which `solve` gives the cheapest.
 
-    The keywords are those of `solve`, so a finite field needs `norm="L1"`.
+    Args:
+        alpha, sparsity, noise, norm, teacher, options: As in `solve`, so a finite field needs `norm="L1"`.
+
+    Returns:
+        Solutions in order along the curve: one, and two more for each fold that spans this α.
+
+    Example:
+        >>> import sparsity_core as sc
+        >>> len(sc.branches(0.5)), len(sc.branches(0.789))
+        (1, 3)
     """
     model = Model.checked(sparsity, noise, norm, teacher, **options)
     saddles = verified(model, model.solver.branches(_solvable(model, ALPHA.number(alpha))))
@@ -75,7 +115,19 @@ def branches(
 
 
 def capacity(sparsity: float = 0.05, noise: float = 0.0) -> float:
-    """α_c, the largest α with a zero-error student. It is the same for every norm and teacher."""
+    """The largest α with a zero-error student. It is the same for every norm and teacher.
+
+    Args:
+        sparsity, noise: As in `solve`.
+
+    Returns:
+        α_c, which falls from ∞ with no noise to 2 with random labels.
+
+    Example:
+        >>> import sparsity_core as sc
+        >>> round(sc.capacity(noise=float("inf")), 6)
+        2.0
+    """
     return limit(Teacher.checked(sparsity, noise, "ternary")).alpha
 
 
@@ -86,9 +138,18 @@ def transition(
     teacher: TeacherLike = "ternary",
     **options: Unpack[Keywords],
 ) -> Transition | None:
-    """Where the generalization error jumps, or None if it is continuous in α. Of several jumps, the largest.
+    """Where the generalization error jumps. Of several jumps, the largest.
 
-    The keywords are those of `solve`, so a finite field needs `norm="L1"`.
+    Args:
+        sparsity, noise, norm, teacher, options: As in `solve`, so a finite field needs `norm="L1"`.
+
+    Returns:
+        A `Transition` with `alpha`, `error_before` and `error_after`, or None if the error is continuous in α.
+
+    Example:
+        >>> import sparsity_core as sc
+        >>> round(sc.transition().alpha, 3), sc.transition(norm="convex")
+        (0.789, None)
     """
     model = Model.checked(sparsity, noise, norm, teacher, **options)
     return transition_of(model)
@@ -117,11 +178,12 @@ def _solvable(model: Model, alpha: float) -> float:
 
 
 def verified(model: Model, saddles: Saddles) -> Saddles:
-    missed = ~(saddles.residual <= TOLERANCE)
+    tolerance = GROUP_TOLERANCE if model.options.is_correlated else TOLERANCE
+    missed = ~(saddles.residual <= tolerance)
     if missed.any():
         raise ConvergenceError(
             f"the saddle point at alpha={saddles.alpha[missed][0]:.17g} has a residual of "
-            f"{saddles.residual[missed][0]:.1e}, above {TOLERANCE:g}, for {model}. Please report this."
+            f"{saddles.residual[missed][0]:.1e}, above {tolerance:g}, for {model}. Please report this."
         )
     return saddles
 

@@ -1,28 +1,22 @@
-"""Cold solvers beside those of the release, and beside warm-started fsolve with quad on the printed L1 equations.
+"""Cold solvers beside warm-started fsolve with quad on the printed L1 equations.
 
 Run with `python -m tests.benchmarks.solver`.
 """
 
-import importlib
-import importlib.util
 import itertools
 import math
-import sys
 import time
-from types import SimpleNamespace
 
 import numpy as np
 from scipy import stats
 from scipy.optimize import fsolve
 
 import sparsity_core as sc
-from sparsity_core import analysis, theory
 from tests import printed
-from tests.benchmarks.release import released_folder
 
 ALPHAS = np.linspace(0.05, 2.5, 200)
 SPARSITY = 0.05
-ROUNDS = 9
+ROUNDS = 5
 
 METHODS = {
     "No dilution": {"norm": "none"},
@@ -36,14 +30,27 @@ METHODS = {
     "No dilution, β = 2, γ = 0.3": {"noise": 0.3, "norm": "none", "beta": 2},
     "Message passing": {"function": "message_passing"},
     "Bayes optimum": {"function": "bayes_optimal"},
-}
-NEW_METHODS = {
     "L1, rsb=1": {"rsb": 1},
     "L0, rsb=1": {"norm": "L0", "rsb": 1},
     "Logistic": {"norm": "logistic"},
     "Logistic, λ = 0.3": {"norm": "logistic", "penalty": 0.3},
+    "Lasso": {"norm": "lasso", "noise": 0.15},
+    "Lasso, λ = 0.3": {"norm": "lasso", "noise": 0.15, "penalty": 0.3},
 }
-NEW_TEACHERS = {"Laplace": "laplace", "[1, 3]": [1, 3], "1,000 sizes": stats.expon.ppf((np.arange(1000) + 0.5) / 1000)}
+CORRELATED = {
+    "Lasso, ρ = 0.6, B = 10": {"norm": "lasso", "correlation": 0.6, "group": 10},
+    "Logistic, ρ = 0.5, B = 20, 20% cases": {"norm": "logistic", "correlation": 0.5, "group": 20, "cases": 0.2},
+    "Logistic, ρ = 0.86, B = 92": {"norm": "logistic", "correlation": 0.86, "group": 92},
+    "Lasso, ρ = 0.95, B = 1,000": {"norm": "lasso", "correlation": 0.95, "group": 1000},
+    "Lasso, ρ = 0.6, B = 10, Gaussian": {"norm": "lasso", "correlation": 0.6, "group": 10, "teacher": "gaussian"},
+    "Lasso, ρ = 0.6, B = 10, Laplace": {"norm": "lasso", "correlation": 0.6, "group": 10, "teacher": "laplace"},
+}
+OTHER_TEACHERS = {
+    "Gaussian": "gaussian",
+    "Laplace": "laplace",
+    "[1, 3]": [1, 3],
+    "1,000 sizes": stats.expon.ppf((np.arange(1000) + 0.5) / 1000),
+}
 _NUDGES = itertools.count(1)
 
 
@@ -52,35 +59,9 @@ def unseen(value):
     return value * (1 + 1e-9 * next(_NUDGES))
 
 
-def released_core(folder):
-    spec = importlib.util.spec_from_file_location("released", folder / "sparsity_core" / "__init__.py")
-    core = sys.modules["released"] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(core)
-    sweeps, profiles = (importlib.import_module(f"released.{name}") for name in ("sweeps", "profiles"))
-    sweeps.known_prior = sweeps.informed
-    return SimpleNamespace(api=core, Model=core.model.Model, sweeps=sweeps, profiles=profiles)
-
-
-TODAY = SimpleNamespace(api=sc, Model=theory.Model, sweeps=analysis.sweeps, profiles=analysis.profiles)
-
-
-def cold_curve(core, teacher, function="learning_curve", **settings):
+def cold_curve(teacher="ternary", function="learning_curve", **settings):
     # New α too, since the curve with no dilution is shared between sparsities.
-    getattr(core.api, function)(unseen(ALPHAS), unseen(SPARSITY), teacher=teacher, **settings)
-
-
-def explore(core, teacher, sparsity, noise):
-    """All that the Explore tab asks of the core."""
-    for norm in ("none", "L1", "L0"):
-        solution, model = (
-            core.api.solve(0.8, sparsity, noise, norm, teacher),
-            core.Model.checked(sparsity, noise, norm, teacher),
-        )
-        core.profiles.densities(solution, 6.0)
-        core.profiles.selection(solution)
-        core.sweeps.line(model, 2.5, "generalization_error")
-    core.sweeps.known_support(model.teacher)
-    core.sweeps.known_prior(model.teacher, 2.5)
+    getattr(sc, function)(unseen(ALPHAS), unseen(SPARSITY), teacher=teacher, **settings)
 
 
 def baseline():
@@ -107,43 +88,26 @@ def milliseconds(function, /, *args, **keywords):
     return 1e3 * (time.process_time() - start)
 
 
-def compare_curves(release):
-    print("| Solver | ms | Of the release's | Gaussian, ms | Of the release's |", " | ".join(NEW_TEACHERS), "|")
-    print("| --- " * 8 + "|")
-    for name, settings in (METHODS | NEW_METHODS).items():
-        cells, cores = [], (TODAY, release) if name in METHODS else (TODAY,)
-        for teacher in ("ternary", "gaussian"):
-            times = [[milliseconds(cold_curve, core, teacher, **settings) for core in cores] for _ in range(ROUNDS)]
-            today, *before = np.median(times, axis=0)
-            cells += [f"{today:.1f}", f"{today / before[0]:.2f}" if before else ""]
-        cells += [f"{milliseconds(cold_curve, TODAY, teacher, **settings):,.0f}" for teacher in NEW_TEACHERS.values()]
-        print(f"| {name} |", " | ".join(cells), "|", flush=True)
+def cold_solution(**settings):
+    sc.solve(1.5, unseen(SPARSITY), noise=0.15, **settings)
 
 
-def compare_explore(release):
-    moves = {
-        "n⁰_eff": [(sparsity, 0) for sparsity in np.geomspace(0.01, 0.2, 25)],
-        "γ": [(SPARSITY, noise) for noise in np.linspace(0.005, 0.2, 25)],
-    }
-    print("\n| Explore, a new | Teacher | ms | Of the release's |\n| --- | --- | --- | --- |")
-    for (name, states), teacher in itertools.product(moves.items(), ("ternary", "gaussian")):
-        times = [[milliseconds(explore, core, teacher, *state) for core in (TODAY, release)] for state in states]
-        today, before = np.mean(times, axis=0)
-        print(f"| {name} | {teacher} | {today:.1f} | {today / before:.2f} |")
+def beside_baseline(function, **settings):
+    """The median time of each, taking turns, as a table's cells."""
+    slow, own = np.median([[milliseconds(baseline), milliseconds(function, **settings)] for _ in range(ROUNDS)], axis=0)
+    return f"{own:,.1f} | {own / slow:.3f}"
 
 
 def main():
     agreeing = np.isclose(baseline(), sc.learning_curve(ALPHAS, SPARSITY).overlap, rtol=1e-6).sum()
-    slow, fast = np.median(
-        [[milliseconds(baseline), milliseconds(cold_curve, TODAY, "ternary")] for _ in range(3)], axis=0
-    )
-    print(
-        f"The baseline takes {slow / fast:.0f} times as long as L1, and agrees at {agreeing} of {ALPHAS.size} points.\n"
-    )
-    with released_folder() as folder:
-        release = released_core(folder)
-        compare_curves(release)
-        compare_explore(release)
+    print(f"The baseline takes {milliseconds(baseline):.0f} ms, and agrees at {agreeing} of {ALPHAS.size} points.\n")
+    print("| A curve | ms | Of the baseline |", " | ".join(OTHER_TEACHERS), "|\n" + "| --- " * 7 + "|")
+    for name, settings in METHODS.items():
+        others = [f"{milliseconds(cold_curve, teacher, **settings):,.0f}" for teacher in OTHER_TEACHERS.values()]
+        print(f"| {name} | {beside_baseline(cold_curve, **settings)} |", " | ".join(others), "|", flush=True)
+    print("\n| One correlated solution | ms | Of the baseline |\n| --- | --- | --- |")
+    for name, settings in CORRELATED.items():
+        print(f"| {name} | {beside_baseline(cold_solution, **settings)} |", flush=True)
 
 
 if __name__ == "__main__":

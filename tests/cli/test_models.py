@@ -101,3 +101,21 @@ def test_a_meaningless_model_gets_one_line(options, cause, capsys):
 def test_a_likely_slip_is_named(words, cause, capsys):
     assert main(words.split()) == 2
     assert cause in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("options", "arguments"),
+    [
+        ("--norm lasso", {"norm": "lasso"}),
+        ("--norm lasso --l1-ratio 50% --penalty 0,3", {"norm": "lasso", "l1_ratio": 0.5, "penalty": 0.3}),
+        ("--norm logistic --cases 20%", {"norm": "logistic", "cases": 0.2}),
+        ("--norm logistic --correlation 0.5 --group 20", {"norm": "logistic", "correlation": 0.5, "group": 20}),
+    ],
+)
+def test_a_real_fit_is_written_in_the_third_layout(options, arguments, capsys):
+    expected, found = sc.solve(0.6, **arguments), solved(options.split(), capsys)
+    (row,), _ = curve(f"--alphas 0.6 {options}", capsys)
+    score = "squared_error" if expected.norm == "lasso" else "auc"
+    assert (found["format"], row["format"]) == (3, "3")
+    for name in ("penalty", "l1_ratio", "cases", "correlation", "group", "n_eff", "intercept", score):
+        assert found[name] == float(row[name]) == getattr(expected, name)

@@ -245,3 +245,31 @@ def test_importing_the_core_loads_no_gui_and_no_scikit_learn():
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "sparsity_core" in loaded
     assert not loaded & {"panel", "bokeh", "holoviews", "param", "matplotlib", "sklearn", "dask", "pandas"}
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"field": 0},
+        {"norm": "none", "beta": 2},
+        {"rsb": 1},
+        {"norm": "logistic", "penalty": 0.3, "flips": 0.1, "cases": 0.2},
+        {"norm": "lasso", "penalty": 0.3, "l1_ratio": 0, "correlation": 0.5, "group": 4},
+    ],
+)
+def test_a_result_and_a_failure_name_every_argument_that_acts(arguments, monkeypatch):
+    printed = repr(sc.solve(0.8, **arguments))
+    for name in ("TOLERANCE", "GROUP_TOLERANCE"):
+        monkeypatch.setattr(f"sparsity_core.theory.solver.{name}", -1)
+    with pytest.raises(sc.ConvergenceError) as failure:
+        sc.solve(0.80123, **arguments)
+    for name, value in arguments.items():
+        assert f"{name}={value!r}" in printed
+        assert f"{name}={value!r}" in str(failure.value)
+
+
+@pytest.mark.parametrize("norm", ["none", "L1", "L0", "logistic"])
+def test_a_recall_too_small_to_mean_anything_is_zero(norm):
+    recall = sc.solve(0.8, norm=norm).precision_recall(np.geomspace(1, 500, 2000))[1]
+    assert recall[-1] == 0
+    assert recall[recall > 0].min() >= 1e-100

@@ -144,7 +144,7 @@ def _solve(route: Route, log_alpha: Array, teacher: Teacher) -> Array:
     points = fixed_points(log_snr, teacher, known)
     residual = np.abs(points.log_alpha - log_alpha)
     if not (residual <= _TOLERANCE).all():
-        raise ConvergenceError(f"state evolution missed its fixed point by {residual.max():.3g}")
+        raise ConvergenceError(f"state evolution missed its fixed point by {residual.max():.3g} for {teacher}")
     return np.stack([points.overlap, points.error, residual])
 
 

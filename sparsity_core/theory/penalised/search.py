@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from sparsity_core.model.options import PENALTY
+from sparsity_core.model.saddles import GROUP_TOLERANCE
 from sparsity_core.numerics.arrays import Array
 
 from .equations import Equations, Linearised
@@ -73,7 +74,7 @@ class Root(NamedTuple):
 def _newton(equations: Equations, alphas: Array, log_penalty: Array, start: Array, stage: Stage) -> Root:
     """Newton's method with steps of limited length. The residual shows where it has failed."""
     count = alphas.size
-    unknowns, local = start.copy(), Linearised(np.empty(count), start.copy(), start.copy(), np.empty(count))
+    unknowns, local = start.copy(), Linearised(np.full(count, math.inf), start.copy(), start.copy(), np.empty(count))
     pending, longest, last = np.arange(count), np.full(count, _LONGEST_STEP), np.zeros_like(start)
     for _ in range(_MAX_STEPS):
         if not pending.size:
@@ -83,9 +84,13 @@ def _newton(equations: Equations, alphas: Array, log_penalty: Array, start: Arra
             found = equations.linearised(unknowns[pending], alphas[pending], log_penalty[pending], stage.order)
         size = abs(found.step).max(axis=1)
         found.residual[~np.isfinite(size)] = math.inf
+        left = ((found.residual > stage.residual) | (size > stage.step)) & np.isfinite(size)
+        if equations.weights.is_costly:  # Its residual may stop falling sooner, at the level of its rounding.
+            left &= (np.maximum(found.residual, size) > GROUP_TOLERANCE) | (
+                found.residual < local.residual[pending] / 2
+            )
         for column, values in zip(local, found, strict=True):
             column[pending] = values
-        left = ((found.residual > stage.residual) | (size > stage.step)) & np.isfinite(size)
         pending, longest, last, step, size = (values[left] for values in (pending, longest, last, found.step, size))
         # A step back along the last one shows that it went too far.
         back = np.vecdot(step, last) < -0.5 * np.vecdot(last, last)
@@ -130,7 +135,7 @@ def _at_penalty(
     else:
         root = _newton(equations, alphas, log_penalty, start, stage)
     # With a weak penalty and nearly clean data, the equations hardly fix the student's length, and steps can stray.
-    if (rows := ~root.reaches(stage)).any():
+    if (rows := ~root.reaches(stage) & ~(equations.weights.is_costly & (root.residual <= GROUP_TOLERANCE))).any():
         alphas, log_penalty = alphas[rows], log_penalty[rows]
         root.put(rows, _newton(equations, alphas, log_penalty, _walked(equations, alphas, log_penalty), stage))
     return root

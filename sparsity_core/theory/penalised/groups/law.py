@@ -16,7 +16,7 @@ from sparsity_core.theory.penalised.parts import Shrinking, Student
 from .couplings import GroupedCouplings
 from .grid import FULL_DEPTH, Grid, grid_for
 from .integrals import Group
-from .member import Member, Mixture
+from .member import REACH, Member, Mixture
 
 _NEARBY = 0.03
 _SLOPE_DEPTH = 9.0
@@ -28,6 +28,7 @@ class _Rule(NamedTuple):
 
     depth: float
     place: Array
+    least_threshold: float
     mixture: Mixture
     grid: Grid
     kept: bool
@@ -48,14 +49,16 @@ class Grouped:
 
     def _rule(self, depth: float, signal: float, threshold: float, ridge: float) -> _Rule:
         place = np.log([1 + signal, 1 + threshold, 1 - self.correlation + ridge])
-        for rule in self._rules:
-            if rule.depth == depth and abs(rule.place - place).max() < _NEARBY:
-                return rule
         shape, own = self.teacher.shape, 1 - self.correlation
+        for rule in self._rules:
+            if rule.depth == depth and abs(rule.place - place).max() < _NEARBY and threshold >= rule.least_threshold:
+                return rule
         weights, scales = parts(shape, self.teacher.sparsity, own * signal, threshold, math.sqrt(own))
         mixture = Mixture.of(weights[0], scales[0], shape.is_discrete)
         grid = grid_for(Member(mixture, self.correlation, signal, threshold, ridge), self.size, depth)
-        self._rules.append(_Rule(depth, place, mixture, grid, bool(signal > 2 * threshold and ridge < 1)))
+        # Once u reaches the threshold, a slightly lower one wakes many more of the zeros than the grid allows for.
+        least = threshold - _NEARBY / 2 * math.sqrt(own) if threshold - grid.shifts[-1] < REACH * math.sqrt(own) else 0
+        self._rules.append(_Rule(depth, place, least, mixture, grid, bool(signal > 2 * threshold and ridge < 1)))
         return self._rules[-1]
 
     def _averages(self, rule: _Rule, signal: float, threshold: float, ridge: float) -> list[float]:
