@@ -1,6 +1,6 @@
 """Finite perceptrons and regressions, trained on seeded random problems, to set beside the theory."""
 
-from .checks import Check, StudyResult, check, study_calls
+from .checks import Check, StudyResult, check, most_checked, study_calls
 from .instances import CONTINUOUS
 from .methods import TRAINERS
 from .patterns import PATTERNS
@@ -35,6 +35,7 @@ __all__ = [
     "coupling_histogram",
     "instance",
     "mean_and_error",
+    "most_checked",
     "records_of",
     "run",
     "run_task",

@@ -88,12 +88,17 @@ def _study(instance: Instance, penalty: float, l1_ratio: float, keep: int) -> St
     return StudyResult(instance.seed, instance.index, len(picks), int(np.count_nonzero(draw.teacher[picks])))
 
 
+def most_checked(inputs: int) -> int:
+    """The most samples that a study of so many inputs may have."""
+    return min(MOST_VALUES // inputs, MOST_SAMPLES)
+
+
 def study_calls(plan: Plan, studies: int, seed: int) -> list[Callable[[], StudyResult]]:
     """Check the arguments of `check`, and give a call for each study, with no work done."""
     if not isinstance(plan, Plan):
         raise TypeError(f"plan must be a result of sparsity_core.plan, got {shown(plan)}")
     count, first = STUDIES.integer(studies), _instance(plan, SEED.integer(seed))
-    if plan.samples > (most := min(MOST_VALUES // plan.inputs, MOST_SAMPLES)):
+    if plan.samples > (most := most_checked(plan.inputs)):
         raise ValueError(
             f"a study of {plan.samples:,} samples is too large to simulate: with {plan.inputs:,} inputs the limit is "
             f"{most:,} samples, which keeps a worker under 2 GB"

@@ -109,6 +109,15 @@ def test_impossible_counts_are_named_as_the_controls_name_them():
     assert "“Samples at hand” (5,000) cannot be more than 100 times “Inputs” (40)" in visit.words("sentence")
 
 
+def test_labels_that_are_mostly_noise_are_no_best_case():
+    assert Visit(f"{SMALL}&plan_flips=45").words("caution").startswith("The plan assumes no correlation")
+
+
+def test_the_smallest_need_is_in_view():
+    frame = Visit("tab=plan&plan_inputs=10&plan_relevant=1&plan_precision=5&plan_recall=5").frames()["plan-chance"]
+    assert frame.x_range[0] < frame.layers["needed"]["x"].item() == 4
+
+
 def test_a_target_out_of_reach_says_so(capsys):
     visit = Visit(f"{SMALL}&plan_effects=gaussian&plan_recall=99.9")
     assert "out of reach: even 200,000 samples, 100 for each input, do it in" in visit.words("sentence")
@@ -180,3 +189,14 @@ def test_a_check_counts_studies_and_belongs_to_its_settings():
     assert visit.words("check").startswith(f"{check.successes} of 50 simulated studies")
     visit.set(plan_relevant=11)
     assert visit.words("check") == ""
+
+
+@pytest.mark.slow
+def test_a_study_too_large_to_check_says_so_with_the_limit():
+    visit = Visit("tab=plan&plan_effects=gaussian")
+    assert visit.words("unchecked") == "Too large to simulate: the limit is 7,000 samples."
+    visit.request({"action": "check"})  # As from a page that has not yet hidden the button.
+    while visit.values["checking"]:
+        visit.wait(lambda: visit.news)
+        visit.ask()
+    assert "cannot be checked: a study of 8,312 samples is too large" in visit.words("check")

@@ -26,7 +26,7 @@ def test_the_paragraph_has_the_answer_and_the_link_that_repeats_it(visit):
 
 def test_a_check_shows_its_progress_and_can_be_cancelled(visit):
     visitor = visit("tab=plan").press("Check by simulation")
-    assert visitor.find(".check progress").count() == 1
+    assert visitor.find(".check progress").bounding_box()["width"] > 100
     visitor.press("Cancel")
     assert visitor.text("check").startswith("Cancelled.")
     assert visitor.find(".check progress").count() == 0

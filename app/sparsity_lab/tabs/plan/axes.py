@@ -14,6 +14,8 @@ IMPOSSIBLE = Frame({}, (10, 1000), (0.1, 100), note="These settings do not fit t
 NEEDED = Layer("needed", "points", "ink", "Needed", width=10, marker="diamond")
 AT_HAND = Layer("at_hand", "line", "ink", "At hand", width=1, meaning="Samples at hand")
 _REFINEMENTS = 8
+_FEWEST_SHOWN = 3
+"""Just below the least that any plan needs."""
 
 
 def _short(count: float) -> str:
@@ -36,8 +38,8 @@ def whole_decades(low: float, high: float) -> Span:
 def samples_in_view(at_hand: int, *studies: plans.Study) -> Span:
     """A range with the samples at hand and each study's need."""
     needs = [fit.samples if (fit := plans.sufficient_fit(study)) else study.most_samples for study in studies]
-    low, high = whole_decades(max(min(at_hand, *needs) / 1.5, 10), 1.1 * max(at_hand, *needs))
-    return low, min(high, studies[0].most_samples)
+    low, high = whole_decades(min(at_hand, *needs) / 1.5, 1.4 * max(at_hand, *needs))
+    return max(low, _FEWEST_SHOWN), min(high, studies[0].most_samples)
 
 
 def traced(study: plans.Study, span: Span, share: Callable[[plans.Fit], float]) -> tuple[Array, Array, list[plans.Fit]]:

@@ -41,8 +41,7 @@ def _changes(design: Design, way: int) -> Iterator[tuple[str, str, Design]]:
     yield "effects", effects_are(effects), replace(design, plan_effects=effects)
     correlation = _moved("plan_correlation", design.plan_correlation + 0.3 * way)
     group = design.plan_group if design.plan_correlation else min(PlanSettings.plan_group, design.plan_inputs)
-    said = given(correlation) + ("" if design.plan_correlation else f" among {group}")
-    yield "correlation", said, replace(design, plan_correlation=correlation, plan_group=group)
+    yield "correlation", given(correlation), replace(design, plan_correlation=correlation, plan_group=group)
     if not design.is_binary:
         r2 = _moved("plan_r2", design.plan_r2 - 0.1 * way)
         yield "signal", given(r2), replace(design, plan_r2=r2)
@@ -82,7 +81,7 @@ def drivers(design: Design) -> Frame:
         layers[side] = pieces(xy([base, min(need, base * reach)], row) for row, _, need in own)
         labels: dict[int, list[str]] = {}
         for row, said, need in own:
-            labels.setdefault(row, []).append(f"{said} → {f'{need:,}' if need < math.inf else 'out of reach'}")
+            labels.setdefault(row, []).append(f"{said} → {f'{need:,}' if need < math.inf else 'too many'}")
         edge = base * reach ** (0.03 if is_more else -0.03)
         layers[f"{side}_words"] = words(*((edge, row + 0.4, "; ".join(texts)) for row, texts in labels.items()))
     return Frame(layers | {"plan": xy(base, heights)}, (base / reach, base * reach), heights)
@@ -107,5 +106,6 @@ DRIVERS = Plot(
     drivers,
     slow=True,
     explanation="Each bar changes one assumption and leaves the others. It is labelled with the new value, and the "
-    "samples that would then be needed. The longest bars are the guesses most worth checking in a pilot study.",
+    "samples that would then be needed. The longest bars are the guesses most worth checking in a pilot study. "
+    f"Independent inputs are given their correlation in groups of {PlanSettings.plan_group}.",
 )

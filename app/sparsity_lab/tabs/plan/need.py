@@ -50,7 +50,7 @@ def growth(design: Design) -> Frame:
         other = replace(study, inputs=int(count))
         fit = plans.sufficient_fit(other)
         rows.append([fit.samples if fit else math.inf, plans.needed_without_penalty(other) if compared else math.inf])
-    needs, plain = np.where(np.isfinite(rows), rows, math.nan).T
+    needs, plain = np.where(np.isfinite(rows), np.ceil(rows), math.nan).T
     span = min(inputs[0], inputs[-1] / 10) / 1.3, 2 * inputs[-1]
     if np.isnan([needs, plain]).all():
         return Frame({}, span, (10, 1000), note="The targets are out of reach at any number of inputs.")

@@ -5,8 +5,8 @@ from sparsity_core.experiments import Check
 from sparsity_lab.wording import figures, given
 
 FEW_RELEVANT = 20
-_DECISIVE = 0.95
-"""An AUC or R² from which the inputs all but decide the outcome."""
+_DECISIVE = 0.945
+"""An AUC or R² from which the inputs all but decide the outcome as it is recorded. It shows as 0.95."""
 
 
 def counted(count: int, noun: str) -> str:
@@ -101,7 +101,8 @@ def dependence(correlation: float, group: int) -> str:
 
 def caution(plan: plans.Plan, emphasis: str = "") -> str:
     """Which of its assumptions are the kindest that there are."""
-    decisive, independent = (plan.auc or plan.r2 or 0) >= _DECISIVE, not plan.correlation
+    score = plan.recorded_aucs[0] if plan.recorded_aucs else plan.r2 or 0
+    decisive, independent = score >= _DECISIVE, not plan.correlation
     hopes = {
         "inputs that all but decide the outcome": decisive,
         "no correlation": independent,
@@ -109,9 +110,12 @@ def caution(plan: plans.Plan, emphasis: str = "") -> str:
         "equal effects": plan.teacher == "ternary",
     }
     held = listed([hope for hope, holds in hopes.items() if holds])
-    start = f"{emphasis}This is a best case:{emphasis}" if decisive and independent else "It may be optimistic, with"
+    if decisive and independent:
+        kindness = f"{emphasis}This is a best case:{emphasis} {held}."
+    else:
+        kindness = held and f"The plan assumes {held}, which may be optimistic."
     few = "With so few relevant inputs, take it as a rough guide." if plan.relevant < FEW_RELEVANT else ""
-    return f"{f'{start} {held}.' if held else ''} {few}".strip()
+    return f"{kindness} {few}".strip()
 
 
 def verdict(check: Check) -> str:

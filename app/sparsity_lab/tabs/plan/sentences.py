@@ -2,6 +2,7 @@
 
 import sparsity_core
 from sparsity_core.analysis import plans
+from sparsity_core.experiments import most_checked
 from sparsity_lab.tabs.shared.snippets import HEADER, call, printed
 from sparsity_lab.tabs.shared.tab import Flag
 from sparsity_lab.wording import NO_VALUE, given
@@ -77,7 +78,8 @@ def methods(plan: plans.Plan) -> str:
 
 
 def answer(design: Design, plan_samples: int) -> dict[str, str]:
-    blank = dict.fromkeys(("needed", "chance", "score"), NO_VALUE) | dict.fromkeys(("advice", "caution", "methods"), "")
+    blank = dict.fromkeys(("needed", "chance", "score"), NO_VALUE)
+    blank |= dict.fromkeys(("advice", "caution", "methods", "unchecked"), "")
     if objection := design.objection(plan_samples):
         return blank | {"sentence": objection, "planned": Flag("")}
     study = design.study()
@@ -95,6 +97,8 @@ def answer(design: Design, plan_samples: int) -> dict[str, str]:
     }
     if not plan:
         return texts
+    if plan.samples > (most := most_checked(plan.inputs)):
+        texts |= {"planned": Flag("large"), "unchecked": f"Too large to simulate: the limit is {most:,} samples."}
     return texts | {
         "needed": f"{plan.samples:,}",
         "chance": odds(plan.chance),

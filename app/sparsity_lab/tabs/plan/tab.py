@@ -48,7 +48,7 @@ class Plan(Tab):
     def texts(self) -> dict[str, str]:
         design, trial = self._design, self._trial
         texts = sentences.folded(design) | {"check": "", "progress": ""}
-        if trial and trial.design.keywords() == design.keywords():
+        if trial and trial.keywords == design.keywords():
             return texts | {"check": trial.report, "progress": trial.progress}
         if trial and trial.is_running:
             return texts | {"check": "A check of other settings is still running.", "progress": trial.progress}
@@ -66,7 +66,7 @@ class Plan(Tab):
         match action:
             case "check":
                 self.close()
-                self._trial = Trial(self._design, self._redraw_if_in_view)
+                self._trial = Trial(self._design.keywords(), self._redraw_if_in_view)
             case "cancel":
                 self.close()
             case _:
