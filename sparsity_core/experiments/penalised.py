@@ -57,19 +57,24 @@ def _least_squares(block: Array, response: Array, start: Array, penalty: float, 
     gram = block.T @ block if columns <= min(LARGEST_GRAM_MATRIX, 2 * rows) else False
     # It stops at a duality gap of tol·|response|², and missing the conditions by aim·λ leaves one of aim·λ·|w|₁.
     gap = aim * penalty * np.abs(start).sum()
-    with without_convergence_warnings():
-        _, path, _ = enet_path(
-            block,
-            response,
-            l1_ratio=l1_ratio,
-            alphas=np.array([penalty / rows]),
-            precompute=gram,
-            Xy=None if gram is False else response @ block,
-            coef_init=start.copy(),
-            check_input=False,
-            max_iter=MOST_SWEEPS,
-            tol=min(gap / (response @ response), 1e-3) or 1e-3,
-        )
+    tolerance = min(gap / (response @ response), 1e-3) or 1e-3
+    # With one weight in use, or none, the gap is only of second order in the miss, and the start may pass as it is.
+    for tightening in (1, 1e-4, 1e-8):
+        with without_convergence_warnings():
+            _, path, _ = enet_path(
+                block,
+                response,
+                l1_ratio=l1_ratio,
+                alphas=np.array([penalty / rows]),
+                precompute=gram,
+                Xy=None if gram is False else response @ block,
+                coef_init=start.copy(),
+                check_input=False,
+                max_iter=MOST_SWEEPS,
+                tol=tightening * tolerance,
+            )
+        if (path[:, 0] != start).any():
+            break
     return np.asarray(path[:, 0])
 
 

@@ -93,6 +93,7 @@ def test_a_check_counts_as_the_library_does(capsys):
         ("--precision 90", "write 90%"),
         ("--auc 0.8 --borderline 5%", "auc and borderline"),
         ("--inputs 1M --relevant 5k --check", "GB"),
+        ("--check --jobs 0", "jobs must be"),
         ("--flips 50%", "flips must be"),
         ("--recall 100%", "no number of samples"),
         ("--teacher gaussian --recall 99.9% --flips 40%", "out of reach"),

@@ -18,6 +18,7 @@ from .files import read_destination
 Commands: TypeAlias = "argparse._SubParsersAction[Any]"
 T = TypeVar("T")
 
+JOBS = Range("jobs", 1, 256)
 _COUNT = Range("the count", 1, 100_000)
 _MODEL_OPTIONS = ("sparsity", "noise", "norm", "teacher", *OPTIONS)
 

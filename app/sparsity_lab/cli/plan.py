@@ -12,13 +12,13 @@ from sparsity_lab.settings.numbers import read_teacher
 from sparsity_lab.tabs.plan import phrases
 
 from .layouts import print_json
-from .options import Commands, add_options, argument_type, count, given, share
+from .options import JOBS, Commands, add_options, argument_type, count, given, share
 
 JSON_FORMAT = 1
 _QUESTION = tuple(inspect.signature(plan).parameters)
 _STUDIES, _WIDTH, _INDENT = 100, 100, 17
 _REMAINING = (
-    "This assumes equal correlation within groups and none between them, and relevant inputs scattered at random. "
+    "Relevant inputs are taken to lie at random, and any correlation to be equal within groups and zero between them. "
     "An input that is only correlated with a relevant one counts as a false pick."
 )
 
@@ -128,8 +128,9 @@ def _print_json(found: Plan, checked: Check | None) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     found, is_checked = plan(**given(arguments, _QUESTION)), arguments.check is not None
-    if is_checked:
-        study_calls(found, arguments.check, arguments.seed)  # Refuses what is too large, before anything is printed.
+    if is_checked:  # Refusals come before anything is printed.
+        JOBS.integer(arguments.jobs)
+        study_calls(found, arguments.check, arguments.seed)
     if arguments.json:
         _print_json(found, _checked(found, arguments) if is_checked else None)
         return 0

@@ -22,10 +22,11 @@ from sparsity_core.experiments import (
     records_of,
     schedule,
 )
-from sparsity_core.model import STUDY_OPTIONS, Range
+from sparsity_core.model import STUDY_OPTIONS
 from sparsity_lab.settings.numbers import write_teacher
 
 from .options import (
+    JOBS,
     Commands,
     add_alphas_option,
     add_options,
@@ -46,7 +47,6 @@ COLUMNS = {
     3: (*_SECOND_LAYOUT, "outcome", "l1_ratio", "cases", "correlation", "group", "squared_error", "intercept", "auc"),
 }
 """A layout never gains a column, so that what reads it keeps working."""
-JOBS = Range("jobs", 1, 256)
 
 
 def register(commands: Commands) -> None:

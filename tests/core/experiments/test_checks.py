@@ -44,6 +44,13 @@ def test_the_promise_is_met_within_sampling_error(kind):
     assert check(plan, 150).met == pytest.approx(plan.chance, abs=3 * math.sqrt(0.8 * 0.2 / 150))
 
 
+@pytest.mark.parametrize("study", [{}, {"cases": 0.4}, {"l1_ratio": 0.5}, {"outcome": "continuous"}])
+@pytest.mark.parametrize("inputs", [2, 300])
+def test_the_smallest_studies_can_be_checked(inputs, study):
+    plan = sc.plan(inputs=inputs, relevant=1, samples=6, **study)
+    assert sc.experiments.check(plan, studies=10).picked.max() == 1
+
+
 def test_studies_depend_on_the_seed_alone(plan):
     steps = []
     with ThreadPoolExecutor(2) as pool:

@@ -64,6 +64,16 @@ def test_fits_converge_over_the_whole_domain(seed):
     assert np.isfinite(runs.generalization_error).all()
 
 
+@pytest.mark.parametrize("share", [0.99, 0.96, 0.9])
+def test_a_penalty_that_barely_lets_one_weight_in(share):
+    data = instance(0.1, noise=1, outcome="continuous")
+    first = np.abs(data.y @ data.X).argmax()
+    column = data.X[:, first]
+    weights = penalised_fit(data.X, data.y, SQUARED, share * abs(data.y @ column)).weights
+    assert np.flatnonzero(weights).tolist() == [first]
+    assert weights[first] == pytest.approx((1 - share) * (data.y @ column) / (column @ column))
+
+
 def test_correlated_inputs_have_the_covariance_of_their_groups():
     X = instance(100, size=100, correlation=0.6, group=30).X * 10
     expected = 0.6 * linalg.block_diag(*(np.ones((size, size)) for size in (30, 30, 30, 10))) + 0.4 * np.eye(100)
