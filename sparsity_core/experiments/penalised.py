@@ -145,7 +145,13 @@ class _Descent:
 
 
 def penalised_path(
-    X: Array, y: Array, loss: Loss, penalties: Iterable[float], l1_ratio: float = 1, intercept: bool = False
+    X: Array,
+    y: Array,
+    loss: Loss,
+    penalties: Iterable[float],
+    l1_ratio: float = 1,
+    intercept: bool = False,
+    aim: float = AIM,
 ) -> Iterator[Fit]:
     """Each fit starts from the last. The conditions for a minimum are checked on every input."""
     descent = _Descent(X, y, loss, l1_ratio, intercept)
@@ -153,7 +159,7 @@ def penalised_path(
     for penalty in penalties:
         while (stage := stage / STAGE_RATIO) > 2 * penalty:
             descent.descend(stage, STAGE_AIM)
-        descent.descend(penalty, max(AIM, 100 * float(np.finfo(X.dtype).eps)))
+        descent.descend(penalty, max(aim, 100 * float(np.finfo(X.dtype).eps)))
         if not descent.miss(penalty) <= TOLERANCE:
             raise ConvergenceError(f"the penalised fit did not reach its minimum in {MOST_STEPS} steps")
         yield Fit(descent.weights, descent.intercept)

@@ -1,13 +1,15 @@
 """The Lasso tab without a browser."""
 
+import csv
 import math
 
 import numpy as np
 import pytest
 
-from sparsity_core.lasso import cubic_example
+from sparsity_core.lasso import cubic_example, many_features, real_fits
 from sparsity_lab.drawing import downloads
 from sparsity_lab.settings.functions import call_with
+from sparsity_lab.tabs.lasso.many.sentences import count
 from sparsity_lab.tabs.lasso.regression import COEFFICIENTS
 from sparsity_lab.wording import figures
 from tests.app.visitor import Visit
@@ -41,6 +43,16 @@ def Page(query=""):
         ("part=bayes&observation=0", "favours neither sign"),
         ("part=bayes&observation=-1&scale=1&bayes_noise=0.1&bayes_samples=5000", "pulled in"),
         ("part=bayes&observation=1&scale=0.01&bayes_noise=2&bayes_samples=10", "λ/2 = 40.0"),
+        ("part=many", "49.9 of the 50 relevant** features and **353 false ones"),
+        ("part=many&many_penalty=0.25", "0.919** of the variance, against 0.503 at the best λ"),
+        ("part=many&many_penalty=0.35", "under 0.1 false ones"),
+        ("part=many&many_penalty=1000", "next to nothing"),
+        ("part=many&many_mix=0&many_features=1000&many_penalty=0.001", "ridge keeps **all 1,000 features"),
+        ("part=many&many_mix=0.01&many_samples=50&many_r2=0.05", "No λ predicts noticeably better"),
+        ("part=many&many_features=100&many_relevant=5000", "all are taken as relevant"),
+        ("part=many&many_relevant=1&many_features=100000&many_samples=20000&many_fit=1", "No real fit at this size"),
+        ("part=many&many_r2=1", "below the slider's end"),
+        ("part=many&many_correlation=0.3", "pure Lasso on independent features"),
     ],
 )
 def test_the_words_pictures_and_snippet_agree(query, phrase, capsys, caplog):
@@ -62,7 +74,7 @@ def test_the_words_pictures_and_snippet_agree(query, phrase, capsys, caplog):
     for name in printed.keys() & texts.keys():
         shown = texts[name].removeprefix("≥ ").removesuffix(" of 20").replace("any", "0")
         value = float(printed[name])
-        assert shown in (printed[name], figures(value), figures(round(value, 14))), name
+        assert shown in (printed[name], figures(value), figures(round(value, 14)), count(value)), name
 
 
 def test_the_penalty_shows_the_cross_validated_value_and_survives_a_link():
@@ -103,3 +115,20 @@ def test_the_diamond_catches_its_share_of_best_fits_and_the_disc_none():
     match = frames["lasso-match"].layers["match"]
     # Along the axis λ = 0.84 − 2t, until the solution leaves the corner at t = 0.3.
     assert match["y"] == pytest.approx(np.maximum(0.84 - 2 * match["x"], 0.6 * (0.7 - match["x"])), abs=1e-12)
+
+
+def test_a_real_fit_comes_on_request_and_travels_with_links_and_downloads():
+    def fitted(page):
+        rows = csv.DictReader(page.download("lasso-many-picks", "csv").decode("utf-8-sig").splitlines())
+        return [(float(row["x"]), float(row["y"]), row["many_seed"]) for row in rows if "real fit" in row["series"]]
+
+    page = Page("part=many&many_samples=200&many_features=500&many_relevant=10")
+    assert (fitted(page), "many_seed" in page.link) == ([], False)
+    page.set(many_fit=1)
+    page.request({"action": "draw"})
+    fits = list(real_fits(many_features(samples=200, features=500, relevant=10, r2=0.7), 1))
+    assert fits[0].false == 0
+    assert fitted(Visit(page.link)) == [(fit.real, fit.false, "1") for fit in fits]
+    assert page.settle(extras=True).layer("lasso-many-error", "real fit")["y"] == pytest.approx(
+        [fit.error for fit in fits]
+    )

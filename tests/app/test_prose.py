@@ -4,6 +4,7 @@ import math
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 from scipy.optimize import bisect, brentq
 
@@ -39,6 +40,11 @@ def error(state, **changes):
 def samples(state, **changes):
     study = {"inputs": state.plan_inputs, "relevant": state.plan_relevant, "flips": state.plan_flips / 100}
     return sc.plan(**study | changes).samples
+
+
+def regression(state, **changes):
+    counts = {name: getattr(state, f"many_{name}") for name in ("samples", "features", "relevant", "r2")}
+    return sc.lasso.many_features(**counts | changes)
 
 
 def assert_quotes(text, values):
@@ -86,6 +92,10 @@ TOUR = [
     ],
     lambda asked, shown: [asked.plan_relevant, asked.plan_inputs, samples(asked), samples(shown)],
     lambda asked, shown: [error(asked), error(shown)],
+    lambda asked, shown: [
+        *(asked.many_features, asked.many_relevant, regression(asked).at(asked.many_penalty).real),
+        *(regression(shown).best.false, regression(shown).best.real),
+    ],
 ]
 
 
@@ -115,10 +125,18 @@ def test_the_answers_to_the_exercises():
     def second_weight(radius):
         return sc.geometry.constrained_minimum(LESSON_CENTER, LESSON_MATRIX, radius).w[1] - 1e-12
 
-    answers = re.findall(r"^\d\. (.*)", TEACHING.partition("## Answers")[2], re.MULTILINE)
+    answers = re.findall(r"^\d+\. (.*)", TEACHING.partition("## Answers")[2], re.MULTILINE)
     field_errors = [sc.solve(0.8, field=field).generalization_error for field in (0, 30, math.inf)]
     logistic = [sc.solve(4, noise=0.3, norm="logistic", penalty=penalty) for penalty in (0.01, "best", 10)]
-    study = opened("tab=plan")
+    study, wide = opened("tab=plan"), opened("many_features=2000")
+
+    def lead_of_ridge(relevant):
+        problem = regression(wide, relevant=round(relevant))
+        return problem.best.error - problem.ridge.best.error
+
+    def recovery(features, relevant):
+        return math.ceil(sc.lasso.samples_for_recovery(features, np.array([relevant]))[0])
+
     expected = [
         [needed("none"), needed("L1"), needed("L0")],
         [sc.solve(0.8).precision_recall(0)[1]],
@@ -129,6 +147,8 @@ def test_the_answers_to_the_exercises():
         [value for pair in logistic for value in (pair.generalization_error, pair.penalty)],
         [samples(study, flips=0), samples(study, flips=0, borderline=0.05), samples(study)],
         [sc.transition(0.005, rsb=1).alpha, 0.01],
+        [round(bisect(lead_of_ridge, 50, 2000, xtol=1), -1), regression(wide).ridge.best.error],
+        [recovery(20000, 50), recovery(40000, 50), recovery(20000, 100)],
     ]
     for answer, values in zip(answers, expected, strict=True):
         assert_quotes(answer, values)

@@ -3,7 +3,7 @@ import pytest
 
 from sparsity_core.geometry import constrained_minimum
 from sparsity_core.geometry.problem import LESSON_MATRIX
-from sparsity_core.lasso import cubic_example
+from sparsity_core.lasso import cubic_example, many_features
 from sparsity_core.lasso.bayes import Posterior
 
 
@@ -46,3 +46,16 @@ def test_geometry_and_bayes_lead_back_to_the_perceptron(visit):
     assert visitor.layer("lasso-posterior", "current mean")[0] == pytest.approx(mean, rel=1e-6)
     visitor.press("See it on Explore", role="link")
     assert (visitor.value("tab"), visitor.value("norm")) == ("explore", "L1")
+
+
+def test_many_features_are_dragged_and_fitted(visit):
+    visitor = visit("tab=lasso&many_samples=300&many_features=1000&many_relevant=20").choose("part", "many")
+    drag_handle(visitor, "lasso-many-error", "many_penalty", 0.2, 0.5)
+    fit = many_features(samples=300, features=1000, relevant=20, r2=0.7).at(float(visitor.link()["many_penalty"]))
+    assert fit.penalty == pytest.approx(0.2, rel=0.1)
+    assert np.ravel(visitor.layer("lasso-many-picks", "current")) == pytest.approx([fit.real, fit.false], rel=1e-5)
+    visitor.page.get_by_role("button", name="Show a real fit").click()
+    visitor.find(".fitting progress").wait_for()
+    assert visitor.settle().layer("lasso-many-error", "real fit")[0].size == 25
+    assert visitor.find(".fitting progress").count() == 0
+    assert visitor.press("Best").link()["many_penalty"] == "best"

@@ -1,20 +1,27 @@
 """The settings of the Lasso tab."""
 
 from sparsity_core.geometry import LESSON_ELONGATION, LESSON_TILT, POWER
-from sparsity_core.lasso import SAMPLES
+from sparsity_core.lasso import FEATURES, MANY_SAMPLES, R2, SAMPLES
 from sparsity_lab.settings.kinds import Choice, Count, Dial, decades, stops
 from sparsity_lab.settings.model import ModelSettings
 
 LAST_SEED = 999_999
+GROUP = 20
+"""How many of the many features are correlated with one another."""
 _SAMPLE_STOPS = stops(SAMPLES.low, (30, 1), (100, 5), (300, 20), (1000, 100), (SAMPLES.high, 500))
+
+
+def _counts(low: float, high: float) -> list[float]:
+    return [count for count in (*range(1, 10), *decades(1, 5)) if low <= count <= high]
 
 
 class LassoSettings(ModelSettings):
     part = Choice(
         "regression",
-        "The Lasso as",
-        {"regression": "Regression", "geometry": "Geometry", "bayes": "Bayes"},
-        "Three views of one penalty: what it does to a fit, why it makes zeros, and which prior it is.",
+        "Part of the lesson",
+        {"regression": "Regression", "geometry": "Geometry", "bayes": "Bayes", "many": "Many features"},
+        "Four views of one penalty: what it does to a fit, why it makes zeros, which prior it is, and how it fares "
+        "among thousands of features.",
     )
     penalty = Dial(
         None,
@@ -60,3 +67,38 @@ class LassoSettings(ModelSettings):
     )
     bayes_noise = Dial(1, "Noise", "σ", stops(0.1, (2, 0.05)), "The standard deviation of one measurement.")
     bayes_samples = Count(50, "Measurements", "N", _SAMPLE_STOPS, "How many measurements the mean is taken of.")
+    many_penalty = Dial(
+        None,
+        "Penalty",
+        "λ",
+        decades(-3, 3),
+        "The price of the weights, against the mean squared error. It is twice scikit-learn's alpha.",
+        automatic="best",
+    )
+    many_samples = Count(1000, "Samples", "", _counts(MANY_SAMPLES.low, MANY_SAMPLES.high), "The rows of the data.")
+    many_features = Count(20_000, "Features", "", _counts(FEATURES.low, FEATURES.high), "The columns of the data.")
+    many_relevant = Count(50, "Relevant features", "", _counts(1, 5000), "How many features matter, all equally.")
+    many_r2 = Dial(
+        0.7,
+        "Explained",
+        "R²",
+        stops(R2.low, (R2.high, 0.01)),
+        "The share of the response's variance that the true weights explain. The rest is noise.",
+        share=True,
+    )
+    many_correlation = Dial(
+        0, "Correlation", "", stops(0, (0.95, 0.05)), f"Between any two features of one group. The groups have {GROUP}."
+    )
+    many_mix = Dial(
+        1,
+        "Share of L1",
+        "",
+        stops(0, (0.1, 0.01), (1, 0.05)),
+        "The mix of L1 and ridge in the penalty: 1 is the Lasso, 0 is ridge, and between them lies the elastic net. "
+        "It is scikit-learn's l1_ratio.",
+        share=True,
+    )
+    many_fit = Choice(
+        0, "Real fit", {0: "Off", 1: "On"}, "Draws one data set of this size, fits it, and lays it over the theory."
+    )
+    many_seed = Count(0, "Seed", "", (0, LAST_SEED), "The same seed always draws the same data.")

@@ -1,8 +1,11 @@
 """Each part as a program for "Copy as Python"."""
 
+from dataclasses import asdict
+
 from sparsity_lab.tabs.shared.snippets import HEADER, call, printed
 
 from .geometry import solved
+from .many.problem import Regression
 from .regression import Reading
 
 _NUMPY = "import numpy as np\n"
@@ -55,4 +58,15 @@ def bayes(scale: float, observation: float, bayes_noise: float, bayes_samples: i
         prior_penalty="penalty",
         mode="observation - np.clip(observation, -penalty / 2, penalty / 2)",
         mean="np.average(w, weights=np.exp(energy.min() - energy))",
+    )
+
+
+def many(regression: Regression, many_penalty: float | None) -> str:
+    fit = "problem.best" if many_penalty is None else f"problem.at({many_penalty!r})"
+    return f"{HEADER}problem = {call('sc.lasso.many_features', **asdict(regression.problem))}\nfit = {fit}\n" + printed(
+        penalty="fit.penalty",
+        real_picks="fit.real",
+        false_picks="fit.false",
+        many_error="fit.error",
+        best_ridge_error="problem.ridge.best.error",
     )

@@ -1,8 +1,12 @@
 """Lasso: how does this look in regression?"""
 
+from collections.abc import Mapping
+
 from sparsity_lab.tabs.shared.tab import Tab, Texts, View
 
 from . import bayes, geometry, path, regression, sentences, snippets
+from .many import plots as many
+from .many.sentences import texts as many_texts
 from .settings import LAST_SEED
 
 
@@ -26,13 +30,24 @@ class Lasso(Tab):
             (Texts(sentences.bayes, lead="belief"),),
             snippets.bayes,
         ),
+        "many": View(
+            (many.ERROR, many.PICKS, many.RECOVERY), (Texts(many_texts, lead="outcome", slow=True),), snippets.many
+        ),
     }
 
+    @classmethod
+    def idle(cls, texts: Mapping[str, str]) -> tuple[str, ...]:
+        return ("many_fit", "many_seed") if texts["many_fit"] == "0" else ()
+
     def flags(self) -> dict[str, str]:
-        return {"cross_validated": "yes" if self.settings.penalty is None else ""}
+        return {
+            "cross_validated": "yes" if self.settings.penalty is None else "",
+            "predicts_best": "yes" if self.settings.many_penalty is None else "",
+        }
 
     def act(self, action: str) -> None:
         if action == "draw":
-            self.settings.data_seed = (self.settings.data_seed + 1) % (LAST_SEED + 1)
+            seed = "many_seed" if self.settings.part == "many" else "data_seed"
+            setattr(self.settings, seed, (getattr(self.settings, seed) + 1) % (LAST_SEED + 1))
         else:
             super().act(action)

@@ -1,0 +1,1 @@
+"""The Lasso with thousands of features, solved by the paper's method."""
