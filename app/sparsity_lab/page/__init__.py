@@ -8,6 +8,7 @@ from typing import Any
 
 import jinja2
 
+from sparsity_core import __version__
 from sparsity_lab.drawing.declaration import Plot
 from sparsity_lab.drawing.palette import PALETTE
 from sparsity_lab.settings.methods import METHODS
@@ -73,6 +74,7 @@ def templates() -> jinja2.Environment:
     environment.filters |= {"rich": rich, "number": write_number, "description": _description}
     environment.globals |= {
         "product": TITLE,
+        "version": __version__,
         "settings": SETTINGS,
         "methods": METHODS,
         "tabs": TABS,
