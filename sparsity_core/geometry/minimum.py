@@ -35,9 +35,20 @@ class ConstrainedMinimum(Result):
 def constrained_minimum(center: ArrayLike, matrix: ArrayLike, radius: float, p: float = 1) -> ConstrainedMinimum:
     """The global minimum of (w − center)ᵀ matrix (w − center) over ‖w‖_p ≤ radius, in two dimensions.
 
-    `matrix` is symmetric and positive definite, and p lies in [0, 2]. For p = 0 the constraint is
-    "at most one non-zero coordinate", and the radius plays no part. A corner has an exact zero.
-    Of several equally good points (possible for p < 1), one is returned.
+    Args:
+        center: The minimum without the constraint, as two numbers.
+        matrix: 2 × 2, symmetric and positive definite.
+        radius: Of the set. For p = 0, which means "at most one non-zero coordinate", it plays no part.
+        p: From 0 to 2.
+
+    Returns:
+        The point `w`, its `loss`, and whether the constraint is `active`. A corner has an exact zero.
+        Of several equally good points, which p < 1 allows, it is one.
+
+    Example:
+        >>> import sparsity_core as sc
+        >>> sc.geometry.constrained_minimum([0.5, 0.2], [[1, -0.4], [-0.4, 1]], radius=0.25).w.tolist()
+        [0.25, 0.0]
     """
     return solve(Problem.checked(center, matrix, radius, p))
 

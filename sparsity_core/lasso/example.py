@@ -70,10 +70,21 @@ class CubicExample(Result):
 
 
 def cubic_example(seed: int = 697, samples: int = 100, noise: float = 0.01) -> CubicExample:
-    """Fit y = 0.2x + 0.3x² + 0.4x³ + normal noise of deviation `noise`, with x uniform on [−1, 1].
+    """Fit y = 0.2x + 0.3x² + 0.4x³ + normal noise with twenty features, for x uniform on [−1, 1].
 
-    The fits are scikit-learn's `LassoCV(max_iter=100000, tol=1e-8)` and `RidgeCV()`. `samples` runs
-    from 10 to 5,000. Where coordinate descent does not converge, the result says so and nothing warns.
+    Args:
+        seed: The same seed draws the same data.
+        samples: From 10 to 5,000.
+        noise: The noise's standard deviation.
+
+    Returns:
+        The data, the whole path, and the fits of scikit-learn's `LassoCV(max_iter=100000, tol=1e-8)` and `RidgeCV()`.
+        Where coordinate descent does not converge, `converged` says so and nothing warns.
+
+    Example:
+        >>> import sparsity_core as sc
+        >>> sc.lasso.cubic_example().lasso_coefficients[:3].round(1).tolist()
+        [0.2, 0.3, 0.4]
     """
     return _example(SEED.integer(seed), SAMPLES.integer(samples), NOISE.number(noise))
 

@@ -36,7 +36,19 @@ class LassoPath(Result):
     intercepts: Array
 
     def at(self, penalty: float) -> Fit:
-        """The fit at `penalty`, or at the first knot if the path stopped before reaching it."""
+        """The fit at any penalty, between the knots.
+
+        Args:
+            penalty: λ, which is twice the alpha of scikit-learn's `Lasso`.
+
+        Returns:
+            The `Fit` there, or at the first knot if the path stopped before reaching it.
+
+        Example:
+            >>> import sparsity_core as sc
+            >>> sc.lasso.cubic_example().path.at(10).spurious_count
+            0
+        """
         position = float(np.interp(PENALTY.number(penalty), self.penalties, np.arange(len(self.penalties))))
         knots = [math.floor(position), math.ceil(position)]
         shares = np.array([1 - position % 1, position % 1])

@@ -1,4 +1,4 @@
-"""The essentials in a second browser. Playwright drives only its own build of Firefox, so this uses Mozilla's driver."""
+"""The essentials in a second browser, through its own driver: Playwright drives only its own build of Firefox."""
 
 import base64
 import io

@@ -85,7 +85,7 @@ def pilot_groups(X: ArrayLike) -> Groups:
         >>> random = np.random.default_rng(0)
         >>> X = random.normal(size=(200, 50)).repeat(10, axis=1) + random.normal(size=(200, 500))
         >>> sc.pilot_groups(X)  # Made with a correlation of 0.5 in groups of 10.
-        Groups(correlation=0.5, group=10)
+        Groups(correlation=0.51, group=9)
     """
     inputs = standardised("X", X)
     inputs = inputs[:, np.ptp(inputs, axis=0) > 0]

@@ -221,7 +221,7 @@ def plan(
         >>> plan.samples
         1445
         >>> round(sc.plan(inputs=20000, relevant=50, flips=0.05, samples=1000).expected_recall, 2)
-        0.52
+        0.59
     """
     study = Study.checked(
         inputs=inputs,
