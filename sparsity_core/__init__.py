@@ -22,6 +22,7 @@ __all__ = [
     "Transition",
     "UnreachableError",
     "UnsolvedError",
+    "__version__",
     "bayes_optimal",
     "branches",
     "capacity",

@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 
 import sparsity_core as sc
-from sparsity_lab.notebook.catalogue import PLOTS
 from sparsity_lab.tabs.registry import SETTINGS
 
 ROOT = Path(__file__).parents[1]
@@ -20,11 +19,9 @@ def test_the_examples_of_the_readme_and_the_api_run(capsys):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", ["experiments.md", "notebooks.md"])
-def test_the_other_examples_run(page, tmp_path, monkeypatch):
+def test_the_examples_of_experiments_run():
     """All but a signature, and a script for a cluster."""
-    monkeypatch.chdir(tmp_path)
-    programs, names = re.findall(r"```python\n(.*?)```", PAGES[ROOT / "docs" / page], re.DOTALL), {}
+    programs, names = re.findall(r"```python\n(.*?)```", PAGES[ROOT / "docs" / "experiments.md"], re.DOTALL), {}
     assert len(programs) >= 4
     for program in programs:
         if not program.startswith("run(") and "SCHEDULER" not in program:
@@ -42,10 +39,6 @@ def test_the_worked_plan_prints_what_its_comments_say(capsys):
 def test_every_link_key_is_documented():
     documented = set(re.findall(r"`(\w+)`", PAGES[ROOT / "docs" / "app.md"] + PAGES[ROOT / "docs" / "experiments.md"]))
     assert set(SETTINGS) <= documented
-
-
-def test_every_plot_is_documented():
-    assert set(PLOTS) <= set(re.findall(r"`([\w-]+)`", PAGES[ROOT / "docs" / "notebooks.md"]))
 
 
 def test_the_citation_is_of_this_version():

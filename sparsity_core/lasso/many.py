@@ -149,7 +149,7 @@ def in_theorys_units(problem: ManyFeatures) -> tuple[Model, float]:
     sparsity, mix = problem.relevant / problem.features, problem.l1_ratio
     teacher = Teacher(sparsity, math.sqrt(sparsity * (1 / problem.r2 - 1)), SHAPES["ternary"])
     linear = mix * math.sqrt(problem.relevant / problem.r2)
-    whole = linear + 1 - mix
+    whole = linear + (1 - mix)
     options = Options(l1_ratio=linear / whole, correlation=problem.correlation, group=problem.group)
     return Model(teacher, METHODS["lasso"], options), whole * problem.samples / (2 * problem.features)
 

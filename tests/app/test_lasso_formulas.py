@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 from sparsity_core.geometry.minimum import solve
 from sparsity_core.geometry.penalty import matching_penalty
 from sparsity_core.geometry.problem import LESSON_MATRIX, Problem
-from sparsity_core.lasso import bayes, cubic_example
+from sparsity_core.lasso import bayes, cubic_example, many_features
 from sparsity_core.lasso.cubic import features
 from sparsity_lab.tabs import lasso
 
@@ -82,6 +82,15 @@ def test_bayes():
     objective = np.mean((y - w[:, None]) ** 2, axis=1) + penalty * np.abs(w)
     assert np.ptp(np.log(posterior.density(w, y.mean())) + y.size / (2 * sigma**2) * objective) < 1e-10
     assert posterior.mode(w) == pytest.approx(np.sign(w) * np.maximum(np.abs(w) - penalty / 2, 0))
+
+
+@displayed(r"\operatorname{mean}\,(y - w\cdot x)^2 + \lambda\Big(m\|w\|_1 + \frac{1-m}{2}\|w\|_2^2\Big)")
+def test_many_features():
+    """With far more samples than features, each weight minimises (w − w⁰)² + λ(m|w| + (1 − m)w²/2) by itself."""
+    penalty, m, true = 0.4, 0.6, np.sqrt(1 / 4)
+    w = (true - penalty * m / 2) / (1 + penalty * (1 - m) / 2)
+    fit = many_features(samples=20_000, features=100, relevant=4, r2=1, l1_ratio=m).at(penalty)
+    assert fit.error == pytest.approx(4 * (w - true) ** 2, rel=1e-3)
 
 
 def test_no_displayed_formula_is_unchecked():

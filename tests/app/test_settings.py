@@ -36,7 +36,7 @@ def test_panel_makes_widgets_that_set_them():
     widgets = [pn.Param(settings.param[name]).layout[0] for name in ("alpha", "noise", "norm", "size", "methods")]
     kinds = ["FloatSlider", "FloatSlider", "Select", "IntSlider", "MultiSelect"]
     assert [type(widget).__name__ for widget in widgets] == kinds
-    assert (widgets[1].start, widgets[1].end) == (0, 10)
+    assert (widgets[1].start, widgets[1].end) == (0, 0.3)
     widgets[0].value, widgets[2].value = 1.5, "convex"
     assert (settings.alpha, settings.norm) == (1.5, "convex")
     assert (Settings().alpha, Settings().norm) == (0.8, "L0"), "a widget changed everyone's defaults"

@@ -49,7 +49,7 @@ def test_a_run_lands_on_the_page_and_hides_when_the_settings_move(visit):
 def test_a_reload_or_a_lost_connection_says_that_it_dropped_the_run(visit):
     visitor = visit(SMALL)
     page, notice = visitor.page, visitor.find("#notices").filter(has_text="run of experiments was dropped")
-    page.add_init_script("WebSocket = class extends WebSocket { constructor(a) { super(a); window.socket = this } }")
+    page.add_init_script("WebSocket = class extends WebSocket { constructor(...a) { window.socket = super(...a) } }")
     page.reload()
     assert not visitor.settle().find("#notices").is_visible()
     for drop in (page.reload, lambda: page.evaluate("socket.close()")):

@@ -59,7 +59,7 @@ def test_the_sampled_edge_of_the_gap_is_outside_it_however_the_solution_was_foun
     alphas = np.arange(1, 120, 3) / 100
     together = model.solver.saddles(alphas)
     for index, alpha in enumerate(alphas):
-        found, alone = solver._solution_at(model, together, index), sc.solve(alpha, 0.04, 0.01, norm)
+        found, alone = solver.solution_at(model, together, index), sc.solve(alpha, 0.04, 0.01, norm)
         sampled = profiles.densities(found, profiles.reach(found))
         edge = sampled.magnitude[0]
         assert (edge, sampled.total[0]) == pytest.approx((alone.gap, alone.density(edge)), rel=1e-9)

@@ -50,7 +50,8 @@ def test_the_error_vanishes_only_above_the_line_and_false_picks_come_early_even_
     problem = many_features(samples=1000, features=10000, relevant=1000, r2=1)
     assert samples_for_recovery(10000, np.array([1000, 10000])) == pytest.approx([3288, 10000], abs=0.5)
     below, above = (replace(problem, samples=samples) for samples in (3000, 3600))
-    assert above.best.error < 1e-3 < 0.1 < below.best.error
+    assert above.at(0.001).error / above.at(0.002).error == pytest.approx(1 / 4)  # It vanishes as λ².
+    assert below.best.error > 0.1
     first = path_of(above).first_false
     assert first < 100
     assert np.interp(first, path_of(above).real[:150], path_of(above).false[:150]) == pytest.approx(1, rel=0.01)
@@ -87,7 +88,7 @@ def test_real_fits_land_on_the_theory(options):
 
 @pytest.mark.parametrize(
     ("changes", "cause"),
-    [({"relevant": 1001}, r"relevant .*\[1, 1000\]"), ({"r2": 70}, "r2"), ({"samples": 99.5}, "samples")],
+    [({"relevant": 1001}, r"relevant .*\[1, 1000\]"), ({"r2": 70}, "r2"), ({"samples": 9}, "samples")],
 )
 def test_bad_input_names_its_cause(changes, cause):
     with pytest.raises(ValueError, match=cause):

@@ -33,7 +33,7 @@ def test_the_programs_of_the_manual_run(tmp_path, monkeypatch):
     names = {}
     for program in re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL):
         exec(program, names)
-    assert {path.name for path in tmp_path.iterdir()} == {"error.html", "error.pdf"}
+    assert {path.name for path in tmp_path.iterdir()} == {"error.html", "error.pdf", "figure.pdf"}
 
 
 def test_the_manual_lists_every_plot():

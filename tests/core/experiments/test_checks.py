@@ -1,8 +1,6 @@
 """`experiments.check`: a plan's study, simulated."""
 
 import math
-import subprocess
-import sys
 from concurrent.futures import Executor, ThreadPoolExecutor
 
 import numpy as np
@@ -11,6 +9,7 @@ from scipy.stats import binomtest
 
 import sparsity_core as sc
 from sparsity_core.experiments import Check, StudyResult, check, checks, study_calls
+from tests.memory import linux_only, peak_megabytes
 
 STUDY = {"inputs": 300, "relevant": 10}
 KINDS = [
@@ -114,13 +113,11 @@ def test_a_study_that_would_not_fit_is_refused_at_once_with_the_limit():
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory in Linux's units")
+@linux_only
 def test_a_study_of_20_000_genes_runs_in_well_under_2_gb():
     code = (
-        "import resource, sparsity_core as sc;"
+        "import sparsity_core as sc;"
         "plan = sc.plan(inputs=20000, relevant=50, auc=0.85, cases=0.2, correlation=0.5, group=20, samples=4191);"
-        "print(sc.experiments.check(plan, 1).found.item(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
+        "assert sc.experiments.check(plan, 1).found.item() >= 35"
     )
-    found, kilobytes = map(int, subprocess.check_output([sys.executable, "-c", code]).split())
-    assert found >= 35
-    assert kilobytes < 1_000_000
+    assert peak_megabytes(code) < 1000

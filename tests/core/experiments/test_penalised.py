@@ -1,8 +1,6 @@
 """The penalised fits against a second solver, and the instances that they are trained on."""
 
 import math
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -10,6 +8,7 @@ from scipy import linalg, optimize, special
 
 from sparsity_core.experiments import instance, run
 from sparsity_core.experiments.penalised import LOGISTIC, SQUARED, penalised_fit
+from tests.memory import linux_only, peak_megabytes
 
 
 def by_bounds(X, y, is_logistic, penalty, ratio, has_intercept):
@@ -105,10 +104,7 @@ def test_errors_with_correlated_inputs_are_those_on_new_examples():
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory in Linux's units")
+@linux_only
 def test_the_largest_logistic_fit_stays_within_the_documented_memory():
-    code = (
-        "import resource, sparsity_core as sc; sc.experiments.run('logistic', [100], size=500, instances=1);"
-        "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
-    )
-    assert int(subprocess.check_output([sys.executable, "-c", code])) < 650_000
+    code = "import sparsity_core as sc; sc.experiments.run('logistic', [100], size=500, instances=1)"
+    assert peak_megabytes(code) < 650

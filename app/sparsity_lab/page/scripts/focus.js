@@ -17,8 +17,15 @@ function successor(button) {
 }
 
 export function keepFocus(page) {
+  let pressed = null
+  const remember = ({ target }) => {
+    pressed = target.closest("a, button")
+  }
+  document.addEventListener("click", remember, { capture: true })
   page.addEventListener("shown", () => {
-    const focused = document.activeElement
-    if (focused?.matches("a, button") && focused.closest("[hidden]")) successor(focused)?.focus({ preventScroll: true })
+    if (!pressed?.closest("[hidden]")) return
+    // The browser may have dropped the focus already.
+    if ([pressed, document.body].includes(document.activeElement)) successor(pressed)?.focus({ preventScroll: true })
+    pressed = null
   })
 }

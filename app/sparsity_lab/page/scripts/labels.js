@@ -11,6 +11,7 @@ const SIDES = [
 const GAP_PX = { line: 3, points: 7 }
 // Another line nearer than this could be taken for the label's own.
 const CLEAR_PX = 12
+const ROUNDING_PX = 1
 const COSTS = { outside: 1000, overlap: 300, shared: 50, crossing: 40, nearness: 25, move: 8 }
 const LETTER_WIDTH = 0.55
 
@@ -60,8 +61,8 @@ function distance({ left, top, width, height }, { x, y }) {
 const overlap = (one, other) =>
   one.left < other.left + other.width + CLEAR_PX &&
   other.left < one.left + one.width + CLEAR_PX &&
-  one.top < other.top + other.height &&
-  other.top < one.top + one.height
+  one.top < other.top + other.height + ROUNDING_PX &&
+  other.top < one.top + one.height + ROUNDING_PX
 
 // The sum stops once it is past `limit`.
 function cost(box, own, { marks, taken, bbox }, limit = Infinity) {
