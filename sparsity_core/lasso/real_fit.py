@@ -42,7 +42,7 @@ def _penalties(problem: ManyFeatures) -> Array:
     is_held = (1 - problem.l1_ratio) * path.penalty > _STIFF
     is_quick = ((picks < _CROWDED * problem.samples) | is_held) & (picks * problem.samples < MOST_VALUES / 8)
     quick = path.penalty[np.logical_and.accumulate(is_quick)]
-    return np.geomspace(path.penalty[max(np.argmax(picks > _ALMOST_NONE) - 1, 0)], quick[-1], _COUNT)
+    return np.geomspace(path.penalty[max(int(np.argmax(picks > _ALMOST_NONE)) - 1, 0)], quick[-1], _COUNT)
 
 
 def real_fits(problem: ManyFeatures, seed: int) -> Iterator[Picks]:

@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtr
 
 from sparsity_core.numerics.arrays import Array, frozen
 
@@ -50,6 +51,24 @@ def _groups(shape: Shape) -> _Groups:
             lower = sizes < sizes[0] + span / 2
             queue += [(index, weights[half], sizes[half]) for half in (lower, ~lower)]
     return _Groups(*map(frozen, zip(*rows, strict=True)))
+
+
+def rough_parts(shape: Shape, sparsity: float, signal: float, kink: float) -> tuple[Array, Array] | None:
+    """A few normals in place of many, if they put the same share of the fields beyond the kink, to about 1e-4.
+
+    With a blur of 1, averages are smooth in the logarithm of the field's variance.
+    """
+    if shape.is_discrete or shape.weights.size <= _ORDER or signal < 0.1:
+        return None
+    logs = np.log1p((signal * shape.scales) ** 2)
+    weights, nodes = _gauss_rule(shape.weights, logs)
+    rough, exact = (ndtr(-kink * np.exp(-x / 2)) @ w for w, x in ((weights, nodes), (shape.weights, logs)))
+    scales = np.sqrt(np.expm1(nodes) / (weights @ np.expm1(nodes)))
+    return (
+        (np.append(1 - sparsity, sparsity * weights), np.append(0, scales))
+        if abs(rough - exact) < 1e-4 * exact
+        else None
+    )
 
 
 def usual_count(shape: Shape) -> int:

@@ -31,6 +31,8 @@ CHOSEN = {
     "methods": ["amp", "convex,logistic"],
     "size": ["22"],
     "instances": ["3"],
+    "plan_correlation": ["0", "0.3"],
+    "plan_effects": ["equal", "gaussian"],
 }
 """Values on both sides of the capacity, and ones that are quick to solve. Any other setting finds its own."""
 

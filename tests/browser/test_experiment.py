@@ -59,6 +59,7 @@ def test_a_reload_or_a_lost_connection_says_that_it_dropped_the_run(visit):
         assert wait_for(visitor, "Press Run").layer("simulated-error", "convex mean")[0].size == 0
     page.reload()
     assert not visitor.settle().find("#notices").is_visible()
+    visitor.problems[:] = [problem for problem in visitor.problems if "not connected so cannot send" not in problem]
 
 
 def test_a_long_run_leaves_others_free_and_stops_on_cancel_death_and_closing(visit, server):

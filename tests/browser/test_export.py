@@ -213,6 +213,7 @@ def test_ones_own_lesson_goes_with_any_teacher(open_file, tmp_path, teacher, val
     assert_shows_what_the_app_draws(visitor, alpha=1.0, sparsity=0.1, teacher=value)
 
     visitor.open("tour=3&answer=shown")
-    assert all(part in words(visitor) for part in ("Step 3 of 4", "It keeps 15%", "Teacher: Ternary", "γ = 0.05"))
+    for part in ("Noisy labels: step 3 of 4", "It keeps 15%", "Teacher: Ternary", "γ = 0.05"):
+        assert part in words(visitor)
     assert "Drag Jth" not in words(visitor)
     assert_shows_what_the_app_draws(visitor, alpha=2.0, noise=0.05, norm="L1")

@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from sparsity_core.model.parts import parts
+from sparsity_core.model.parts import parts, rough_parts
 from sparsity_core.model.saddles import FEWEST
 from sparsity_core.model.teacher import Teacher
 from sparsity_core.numerics.arrays import Array
@@ -53,8 +53,10 @@ class Grouped:
         for rule in self._rules:
             if rule.depth == depth and abs(rule.place - place).max() < _NEARBY and threshold >= rule.least_threshold:
                 return rule
-        weights, scales = parts(shape, self.teacher.sparsity, own * signal, threshold, math.sqrt(own))
-        mixture = Mixture.of(weights[0], scales[0], shape.is_discrete)
+        sparsity, blur = self.teacher.sparsity, math.sqrt(own)
+        rough = rough_parts(shape, sparsity, blur * signal, threshold / blur) if depth <= _SLOPE_DEPTH else None
+        weights, scales = rough or (rows[0] for rows in parts(shape, sparsity, own * signal, threshold, blur))
+        mixture = Mixture.of(weights, scales, shape.is_discrete)
         grid = grid_for(Member(mixture, self.correlation, signal, threshold, ridge), self.size, depth)
         # Once u reaches the threshold, a slightly lower one wakes many more of the zeros than the grid allows for.
         least = threshold - _NEARBY / 2 * math.sqrt(own) if threshold - grid.shifts[-1] < REACH * math.sqrt(own) else 0
