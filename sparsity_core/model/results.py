@@ -100,7 +100,7 @@ class Result:
         return isinstance(other, type(self)) and all(map(_same, self._values(), other._values()))
 
     def __hash__(self) -> int:
-        return hash(tuple(value for value in self._values() if isinstance(value, float) and not math.isnan(value)))
+        return hash(tuple(value for value in vars(self).values() if isinstance(value, float) and not math.isnan(value)))
 
     def _headline(self) -> list[str]:
         return list(vars(self))

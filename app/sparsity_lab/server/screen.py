@@ -6,14 +6,14 @@ from typing import Any
 
 from markupsafe import Markup
 
-from sparsity_lab.background import EXTRA, QUICK, SLOW
+from sparsity_lab.background import EXTRA, QUICK, SLOW, Priority
 from sparsity_lab.drawing.declaration import Frame, Plot
 from sparsity_lab.drawing.figure import blueprint
 from sparsity_lab.drawing.live import LivePlot
 from sparsity_lab.tabs.shared.tab import Flag, View
 from sparsity_lab.wording import NO_VALUE, rich
 
-from .slots import OnLoop, Slot
+from .slots import Lane, OnLoop, Slot
 
 
 def _failure(error: Exception) -> str:
@@ -22,7 +22,8 @@ def _failure(error: Exception) -> str:
 
 class Screen:
     def __init__(self, on_loop: OnLoop, on_result: Callable[[], None]) -> None:
-        self._slot = partial(Slot, owner=self, on_loop=on_loop, on_result=on_result)
+        self._lane = partial(Lane, owner=self, on_loop=on_loop, on_result=on_result)
+        self._quick = self._lane(QUICK)
         self._slots: dict[object, Slot] = {}
         self._in_view: list[Slot] = []
         self._view = View(())
@@ -34,35 +35,33 @@ class Screen:
 
     def _slots_of(self, view: View) -> Iterable[Slot]:
         """The words first, since they are read first and are quick."""
-        makers: dict[object, Callable[[], Slot]] = {
-            texts: partial(self._slot, texts.write, SLOW if texts.slow else QUICK) for texts in view.texts
-        }
+        for texts in view.texts:
+            yield self._slot(texts, texts.write, SLOW if texts.slow else QUICK)
         for plot in view.plots:
-            makers[plot] = partial(
-                self._slot, plot.draw, SLOW if plot.slow else QUICK, prepare=partial(blueprint, plot)
-            )
+            yield self._slot(plot, plot.draw, SLOW if plot.slow else QUICK, partial(blueprint, plot))
             if plot.extra:
-                makers[plot, "extra"] = partial(self._slot, plot.extra, EXTRA)
-        for key, make in makers.items():
-            if key not in self._slots:
-                self._slots[key] = make()
-            yield self._slots[key]
+                yield self._slot((plot, "extra"), plot.extra, EXTRA)
+
+    def _slot(self, key: object, function: Callable[..., Any], priority: Priority, *prepare: Callable[[], str]) -> Slot:
+        """The quick ones share a lane. Any other has its own, so that it holds none back."""
+        if key not in self._slots:
+            self._slots[key] = Slot(function, self._quick if priority == QUICK else self._lane(priority), *prepare)
+        return self._slots[key]
 
     def want(self, view: View, values: Mapping[str, Any]) -> None:
         """Start on what this view lacks at these settings, and drop the work for any other."""
         slots = list(self._slots_of(view))
-        for slot in {*self._in_view} - {*slots}:
-            slot.want(None)
+        wishes = dict.fromkeys({*self._in_view} - {*slots}) | dict.fromkeys(slots, values)
         self._view, self._in_view = view, slots
-        for slot in slots:
-            slot.want(values)
+        for lane in dict.fromkeys(slot.lane for slot, wish in wishes.items() if slot.want(wish)):
+            lane.restart()
 
     def compute_now(self, view: View, values: Mapping[str, Any]) -> None:
         for slot in self._slots_of(view):
             slot.compute_now(values)
 
     def awaits(self, *priorities: object) -> bool:
-        return any(slot.priority in priorities and not slot.is_current for slot in self._in_view)
+        return any(slot.lane.priority in priorities and not slot.is_current for slot in self._in_view)
 
     def changes(
         self, tab: str, values: dict[str, str], texts: Mapping[str, str], automatic: set[str]

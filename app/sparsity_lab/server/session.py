@@ -174,7 +174,7 @@ class Session:
         # A step's own settings too, or a link would lose one that was moved back to its default.
         in_view = {name for plot in tab.view.plots for name in recorded(plot, values)} | tour.keys_of(settings.tour)
         notices, self._notices = self._notices, []
-        return {**changes, "link": link.query_of(settings, in_view), "notices": notices}
+        return {**changes, "link": link.query_of(settings, in_view, values), "notices": notices}
 
     def _perform(self, step: Mapping[str, Any]) -> list[str]:
         if "set" in step:

@@ -69,8 +69,8 @@ def _default_texts(owner: type[Parameterized]) -> dict[str, str]:
     return texts_of(owner())
 
 
-def query_of(settings: Parameterized, always: Collection[str] = ()) -> str:
+def query_of(settings: Parameterized, always: Collection[str] = (), texts: Mapping[str, str] | None = None) -> str:
     """What differs from the defaults, and the settings in `always`, so that a link outlives a change of those."""
-    texts, defaults = texts_of(settings), _default_texts(type(settings))
+    texts, defaults = texts or texts_of(settings), _default_texts(type(settings))
     wanted = {"tab", *always, *(name for name, text in texts.items() if text != defaults[name])}
     return urlencode({name: texts[name] for name in (*_LEADING, *texts) if name in wanted and name in texts}, safe=",")
