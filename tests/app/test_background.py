@@ -2,6 +2,7 @@
 
 import itertools
 import threading
+from dataclasses import replace
 
 import pytest
 
@@ -97,6 +98,20 @@ def test_an_outdated_extra_layer_is_left_out_and_holds_nothing_back(work):
     assert (visit.layer("plot", "main")["x"], visit.layer("plot", "extra")["x"].size) == ([1], 0)
     work.release.set()
     assert visit.settle(extras=True).layer("plot", "extra")["x"] == [2]
+
+
+def test_a_marker_moves_over_its_backdrop_and_the_plot_is_marked_while_that_is_old(work, monkeypatch):
+    def marker(alpha):
+        return Frame({"main": xy(alpha, 0)}, (0, 1), (0, 1))
+
+    plot = replace(work.view.plots[0], draw=marker, slow=False, backdrop=work.extra, extra=None)
+    monkeypatch.setattr(TABS["explore"], "views", {"": View((plot,))})
+    visit = Visit()
+    assert visit.set(alpha=3)["plots"]["plot"]["layers"].keys() == {"main"}
+    visit.ask({"set": {"noise": "2", "alpha": "1"}})
+    assert (visit.pending["plots"], visit.layer("plot", "extra")["x"]) == (["plot"], [0])
+    work.release.set()
+    assert (visit.settle().layer("plot", "main")["x"], visit.layer("plot", "extra")["x"]) == ([1], [2])
 
 
 def test_news_is_announced_once_until_the_page_asks_for_it(work):

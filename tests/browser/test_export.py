@@ -10,7 +10,6 @@ import sparsity_core as sc
 from sparsity_core.geometry.problem import LESSON_CENTER, LESSON_MATRIX
 from sparsity_lab.cli import main
 from sparsity_lab.offline.export import offered_steps
-from sparsity_lab.settings.functions import call_with
 from sparsity_lab.settings.kinds import values_of
 from sparsity_lab.tabs.explore.tab import Explore
 from sparsity_lab.tabs.lesson import state_of
@@ -72,7 +71,7 @@ def assert_shows_what_the_app_draws(visitor, **settings):
     names = [(plot.name, layer.name) for plot in Explore.plots for layer in plot.layers]
     drawn = dict(zip(names, visitor.page.evaluate(f"names => names.map({LAYER})", [*map(list, names)]), strict=True))
     for plot in Explore.plots:
-        frame = plot.frame(values) if values["rsb"] else call_with(plot.draw, values)
+        frame = plot.frame(values)
         for layer in plot.layers:
             expected, (x, y, text) = frame.layers.get(layer.name, {"x": [], "y": []}), drawn[plot.name, layer.name]
             for axis, column in (("x", x), ("y", y)):

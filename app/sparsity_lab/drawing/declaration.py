@@ -91,8 +91,9 @@ class Frame:
     floor: float = -math.inf
     """What stands in for zero on a log axis. Points at this height are not data."""
 
-    def with_layers(self, more: Mapping[str, Columns]) -> "Frame":
-        return replace(self, layers={**self.layers, **more}) if more else self
+    def with_layers(self, *more: Mapping[str, Columns]) -> "Frame":
+        added = {name: columns for layers in more for name, columns in layers.items()}
+        return replace(self, layers={**self.layers, **added}) if added else self
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,6 +114,8 @@ class Plot:
     """Settings that reach `draw` indirectly, through one of the tab's own inputs."""
     slow: bool = False
     """It takes whole curves or more, and lets quicker results go first."""
+    backdrop: Callable[..., Mapping[str, Columns]] | None = field(default=None, repr=False)
+    """A function of fewer settings, for slow layers that stand still while a quick `draw` moves a marker."""
     extra: Callable[..., Mapping[str, Columns]] | None = field(default=None, repr=False)
     """A function of settings too, for layers that the plot can do without until they are ready."""
     direct_labels: bool = False
@@ -122,9 +125,13 @@ class Plot:
     explanation: str = ""
     """Offered beside the title."""
 
+    @property
+    def functions(self) -> list[Callable[..., Any]]:
+        return [function for function in (self.draw, self.backdrop, self.extra) if function]
+
     @cached_property
     def inputs(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(names_read(self.draw) + (names_read(self.extra) if self.extra else ())))
+        return tuple(dict.fromkeys(name for function in self.functions for name in names_read(function)))
 
     @property
     def settings(self) -> tuple[str, ...]:
@@ -132,8 +139,9 @@ class Plot:
         return tuple(dict.fromkeys(self.inputs + self.made_with))
 
     def frame(self, values: Mapping[str, Any]) -> Frame:
-        """With the extra layers."""
-        return call_with(self.draw, values).with_layers(call_with(self.extra, values) if self.extra else {})
+        """With all its layers."""
+        more = (call_with(function, values) for function in self.functions[1:])
+        return call_with(self.draw, values).with_layers(*more)
 
 
 def xy(x: ArrayLike, y: ArrayLike) -> Columns:

@@ -15,7 +15,7 @@ from weakref import WeakKeyDictionary
 from threadpoolctl import threadpool_limits
 
 from sparsity_core.experiments import Worker
-from sparsity_lab.background import Priority, current_job, stopping_if, workers
+from sparsity_lab.background import current_job, stopping_if, workers
 from sparsity_lab.tabs.registry import TABS
 
 T = TypeVar("T")
@@ -26,7 +26,7 @@ _NICENESS = 5
 """The event loop goes first, since every visitor waits for it."""
 
 _idle: list[Worker] = []
-_last_used: WeakKeyDictionary[Any, dict[Priority, Worker]] = WeakKeyDictionary()
+_last_used: WeakKeyDictionary[Any, Worker] = WeakKeyDictionary()
 """By owner. That process's caches hold the curves of the owner's settings."""
 _choosing = threading.Lock()
 _numbers = itertools.count(1)
@@ -41,7 +41,7 @@ def _declared() -> list[object]:
     for tab in TABS.values():
         for view in tab.views.values():
             found += [view.snippet, *(texts.write for texts in view.texts)]
-            found += [part for plot in view.plots for part in (plot, plot.draw, plot.extra) if part]
+            found += [part for plot in view.plots for part in (plot, *plot.functions)]
     return found
 
 
@@ -100,8 +100,7 @@ def elsewhere(work: Callable[[], T]) -> T:
     job = current_job()
     with _choosing:
         if job and _idle:
-            used = _last_used.setdefault(job.owner, {})
-            worker = used[job.priority] = used[job.priority] if used.get(job.priority) in _idle else _idle[-1]
+            worker = _last_used[job.owner] = _last_used[job.owner] if _last_used.get(job.owner) in _idle else _idle[-1]
             _idle.remove(worker)
         else:
             job = None

@@ -28,7 +28,7 @@ class Screen:
         self._in_view: list[Slot] = []
         self._view = View(())
         self._plots: dict[Plot, LivePlot] = {}
-        self._frames: dict[Plot, tuple[object, object]] = {}
+        self._frames: dict[Plot, list[Any]] = {}
         self._names: dict[Slot, list[str]] = {}
         self._texts: dict[str, str] = {}
         self._values: dict[str, str] = {}
@@ -39,6 +39,8 @@ class Screen:
             yield self._slot(texts, texts.write, SLOW if texts.slow else QUICK)
         for plot in view.plots:
             yield self._slot(plot, plot.draw, SLOW if plot.slow else QUICK, partial(blueprint, plot))
+            if plot.backdrop:
+                yield self._slot((plot, "backdrop"), plot.backdrop, SLOW)
             if plot.extra:
                 yield self._slot((plot, "extra"), plot.extra, EXTRA)
 
@@ -80,7 +82,9 @@ class Screen:
             "texts": {name: str(text if isinstance(text, Markup) else rich(text)) for name, text in new_texts.items()},
             "plots": {plot.name: change for plot in self._view.plots if (change := self._change_of(plot))},
             "pending": {
-                "plots": [plot.name for plot in self._view.plots if not self._slots[plot].is_current],
+                "plots": [
+                    plot.name for plot in self._view.plots if not all(slot.is_current for slot in self._needed_by(plot))
+                ],
                 "texts": [f"{tab}/{name}" for name in outdated if name not in flags],
                 "more": self.awaits(QUICK, SLOW, EXTRA),
             },
@@ -106,15 +110,17 @@ class Screen:
             outdated += [] if slot.is_current else self._names.get(slot, [texts.lead])
         return written, outdated
 
+    def _needed_by(self, plot: Plot) -> list[Slot]:
+        return [self._slots[key] for key in (plot, (plot, "backdrop")) if key in self._slots]
+
     def _change_of(self, plot: Plot) -> dict[str, Any] | None:
-        frame, extra = self._slots[plot].result, self._slots.get((plot, "extra"))
+        parts, extra = [slot.result for slot in self._needed_by(plot)], self._slots.get((plot, "extra"))
         # Extra layers are left out while they are out of date, so that they need not hold back the plot.
-        more = extra.result if extra and extra.is_current and not isinstance(extra.result, Exception) else None
-        old_frame, old_more = self._frames.get(plot, (None, None))
-        if frame is None or (frame is old_frame and more is old_more):
+        parts += [extra.result] if extra and extra.is_current and not isinstance(extra.result, Exception) else []
+        if None in parts or [*map(id, parts)] == [*map(id, self._frames.get(plot, ()))]:
             return None
-        self._frames[plot] = frame, more
-        if isinstance(frame, Exception):
-            frame, more = Frame({}, (0.1, 1), (0.1, 1), note=_failure(frame)), None
+        self._frames[plot] = parts
+        failure = next((_failure(part) for part in parts if isinstance(part, Exception)), "")
+        frame = Frame({}, (0.1, 1), (0.1, 1), note=failure) if failure else parts[0].with_layers(*parts[1:])
         first = {} if plot in self._plots else {"blueprint": blueprint(plot)}
-        return self._plots.setdefault(plot, LivePlot(plot)).show(frame.with_layers(more or {})) | first
+        return self._plots.setdefault(plot, LivePlot(plot)).show(frame) | first

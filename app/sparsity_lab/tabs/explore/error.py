@@ -1,7 +1,5 @@
 """The generalization error against α."""
 
-from functools import lru_cache
-
 from sparsity_core import capacity
 from sparsity_core.analysis import sweeps
 from sparsity_lab.drawing.declaration import Columns, Frame, Layer, Plot, pieces, words, xy
@@ -43,7 +41,6 @@ def _comparisons(students: Students) -> dict[str, sweeps.Line]:
     return lines
 
 
-@lru_cache(maxsize=64)
 def _curves(students: Students, pin: Pin | None, compare: int) -> dict[str, Columns]:
     """All that stands still while α moves."""
     models = students.models | ({GHOST.name: pin.cold.chosen} if pin else {})
@@ -61,10 +58,9 @@ def _curves(students: Students, pin: Pin | None, compare: int) -> dict[str, Colu
     }
 
 
-def draw(alpha: float, students: Students, pin: Pin | None, compare: int) -> Frame:
+def draw(alpha: float, students: Students) -> Frame:
     x_range = alpha_range(alpha, students.sparsity, capacity(students.sparsity, students.noise))
     layers = {
-        **_curves(students, pin, compare),
         **beyond_capacity(students.chosen.greatest_alpha, x_range, ERROR_RANGE, height=0.44),
         "alpha": xy(alpha, ERROR_RANGE),
     }
@@ -93,7 +89,7 @@ ERROR = Plot(
     ),
     draw,
     handles=(ALPHA_HANDLE,),
-    slow=True,
+    backdrop=_curves,
     direct_labels=True,
     explanation="Guessing gets 0.5. “More comparisons” adds two limits. “Known support” is told which inputs matter, "
     "but nothing of their weights, and with noise it stops where those few can no longer fit every label. The Bayes "
