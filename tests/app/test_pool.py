@@ -125,3 +125,15 @@ def test_workers_neither_fork_a_host_nor_run_its_script_again(tmp_path):
     )
     ran = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=90)
     assert (ran.stdout, ran.stderr) == ("script\nfinished True\n", "")
+
+
+def test_a_batch_can_leave_a_core_free(pool, monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    batch = Batch([partial(run_task, task) for task in QUICK], lambda: None, leaves_a_core=True)
+    pool.start(batch)
+    most = 0
+    while batch.status == RUNNING:
+        with pool._lock:
+            most = max(most, len(pool._held(batch)))
+        time.sleep(0.01)
+    assert (batch.status, len(batch.results), most) == (FINISHED, len(QUICK), 1)

@@ -105,16 +105,16 @@ def readout_or_density(pending):
 async def cpu_of_moves(server, client_type):
     results = {}
     for name, setting, values, rests, target in (
-        ("α", "alpha", np.linspace(0.3001, 1.3001, 401), False, "1"),
-        ("n⁰_eff", "sparsity", np.linspace(0.0301, 0.0701, 101), False, "0.7"),
-        ("γ", "noise", np.linspace(0.0101, 0.0501, 101), False, "0.7"),
-        ("n⁰_eff at which the slider rests", "sparsity", np.linspace(0.03021, 0.07021, 11), True, "0.2"),
+        ("α", "alpha", np.linspace(0.3001, 1.3001, 201), False, "1"),
+        ("n⁰_eff", "sparsity", np.linspace(0.0301, 0.0701, 51), False, "0.7"),
+        ("γ", "noise", np.linspace(0.0101, 0.0501, 51), False, "0.7"),
+        ("n⁰_eff at which the slider rests", "sparsity", np.linspace(0.03021, 0.07021, 7), True, "0.2"),
     ):
         client = await (await client_type(server.url).open()).settle()
         await until_idle(server)
         before = cpu_milliseconds(server)
-        for value in values:
-            await client.set(**{setting: round(value, 6)})
+        for value in values + next(ROUNDS) * 1e-7:
+            await client.set(**{setting: round(value, 9)})
             await (client.settle() if rests else until_current(client, anything_shown))
         results[f"Server CPU for a new {name}, ms"] = (cpu_milliseconds(server) - before) / values.size, target
         client.close()
@@ -164,19 +164,32 @@ def memory(server):
     return sum(getattr(info := one.memory_full_info(), "pss", info.rss) for one in processes(server)) / 1e6
 
 
-async def classroom(server, client_type):
+async def crowds(server, client_type, *kinds):
     results = {}
-    for name, count, sliders, waits, target in (
-        ("Thirty dragging α", CLASS, ALPHA, True, "0.6"),
-        ("Thirty dragging their own n⁰_eff or γ", CLASS, OWN, True, "0.5"),
-        ("The same without a pause, from the last move", CLASS, OWN, False, ""),
-        ("A hundred dragging α", LECTURE, ALPHA, True, ""),
-        ("A hundred dragging their own n⁰_eff or γ", LECTURE, OWN, True, ""),
-    ):
+    for name, count, sliders, waits, target in kinds:
         times, megabytes = await crowd(server, client_type, count, sliders, waits)
         results[f"{name}: median, ms"] = np.median(times), target
         results[f"{name}: 95th percentile, ms"] = np.percentile(times, 95), ""
-    results["Memory with those hundred, MB"] = megabytes, ""
+    return results | {f"Memory with {count}, MB": (megabytes, "")}
+
+
+async def classroom(server, client_type):
+    return await crowds(
+        server,
+        client_type,
+        ("Thirty dragging α", CLASS, ALPHA, True, "0.6"),
+        ("Thirty dragging their own n⁰_eff or γ", CLASS, OWN, True, "0.5"),
+        ("The same without a pause, from the last move", CLASS, OWN, False, ""),
+    )
+
+
+async def lecture_hall(server, client_type):
+    results = await crowds(
+        server,
+        client_type,
+        ("A hundred dragging α", LECTURE, ALPHA, True, ""),
+        ("A hundred dragging their own n⁰_eff or γ", LECTURE, OWN, True, ""),
+    )
     for _ in range(LECTURE):
         await page_comes_and_goes(server, client_type)
     await asyncio.sleep(2)
@@ -214,25 +227,29 @@ async def wake(server, client_type):
     await until_idle(server)
 
 
+def measured(part, contestant, contestants):
+    for other in contestants:
+        asyncio.run(wake(*other))
+    return asyncio.run(part(*contestant))
+
+
 def main():
     with released_folder() as folder:
         for command, parts in PARTS.items():
             heading(command)
             with servers(command, folder) as (today, release):
-                contestants = (today, LightClient), (release, released_client(folder))
-                for part in parts:
-                    results = []
-                    for contestant in contestants:
-                        for other in contestants:
-                            asyncio.run(wake(*other))
-                        results.append(asyncio.run(part(*contestant)))
-                    for measure, (value, target) in results[0].items():
-                        row(measure, [value, results[1][measure][0]], target)
+                both = (today, LightClient), (release, released_client(folder))
+                for part, count in parts.items():
+                    turns = [[measured(part, one, both) for one in both] for _ in range(count)]
+                    for measure, (_, target) in turns[0][0].items():
+                        row(measure, np.median([[own[measure][0] for own in turn] for turn in turns], axis=0), target)
                 if classroom in parts:
                     asyncio.run(beside_heavy_work(today))
 
 
-PARTS = {"panel serve app": (holds, cpu_of_moves), "sparsity-lab serve --share": (holds, cpu_of_moves, classroom)}
+ALONE = {holds: 1, cpu_of_moves: 5}
+"""How many turns each part has. The machine's speed drifts, so those with a ratio to meet take several."""
+PARTS = {"panel serve app": ALONE, "sparsity-lab serve --share": ALONE | {classroom: 3, lecture_hall: 1}}
 
 if __name__ == "__main__":
     main()

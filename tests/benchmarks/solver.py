@@ -92,7 +92,7 @@ def cold_solution(**settings):
     sc.solve(1.5, unseen(SPARSITY), noise=0.15, **settings)
 
 
-def beside_baseline(function, **settings):
+def beside_baseline(function, /, **settings):
     """The median time of each, taking turns, as a table's cells."""
     slow, own = np.median([[milliseconds(baseline), milliseconds(function, **settings)] for _ in range(ROUNDS)], axis=0)
     return f"{own:,.1f} | {own / slow:.3f}"

@@ -32,7 +32,8 @@ class Trial:
 
     def __init__(self, keywords: dict[str, Any], changed: Callable[[], None]) -> None:
         self.keywords = keywords
-        self._batch = Batch((partial(_simulated, keywords, index) for index in range(STUDIES)), changed)
+        studies = (partial(_simulated, keywords, index) for index in range(STUDIES))
+        self._batch = Batch(studies, changed, leaves_a_core=True)
         shared_pool().start(self._batch)
 
     def cancel(self) -> None:

@@ -1,6 +1,7 @@
 """The worker processes that all visitors share."""
 
 import logging
+import math
 import os
 import threading
 import time
@@ -38,8 +39,11 @@ class Batch(Generic[T]):
     It calls `changed` from its own thread. Read `status` before `results`: a batch that has ended has them all.
     """
 
-    def __init__(self, tasks: Iterable[Callable[[], T]], changed: Callable[[], None]) -> None:
+    def __init__(
+        self, tasks: Iterable[Callable[[], T]], changed: Callable[[], None], leaves_a_core: bool = False
+    ) -> None:
         self.waiting, self.changed = deque(tasks), changed
+        self.most_workers = max((os.cpu_count() or 1) - 1, 1) if leaves_a_core else math.inf
         self.total = len(self.waiting)
         self.results: list[T] = []
         self.status, self.failure = RUNNING, ""
@@ -91,7 +95,8 @@ class Pool:
         return [seat for seat in self._seats if seat.batch is batch]
 
     def _neediest(self) -> Batch[Any] | None:
-        hungry = (batch for batch in self._batches if batch.waiting and batch.status == RUNNING)
+        running = (batch for batch in self._batches if batch.waiting and batch.status == RUNNING)
+        hungry = (batch for batch in running if len(self._held(batch)) < batch.most_workers)
         return min(hungry, key=lambda batch: (len(self._held(batch)), batch.seconds), default=None)
 
     def _evict(self, seat: _Seat) -> None:

@@ -97,6 +97,7 @@ def draw_picks(regression: Regression, many_penalty: float | None) -> Frame:
     if first is not None:
         layers["first false"] = xy(first, 1)
     caption = "less than one, all along" if first is None else f"the first after **{count(first)}** real ones"
+    caption = caption.replace("**1** real ones", "**1** real one")
     return Frame(layers, x_range, (_FEWEST, top), caption=caption)
 
 
