@@ -94,10 +94,12 @@ def test_a_widget_from_a_parameter_drives_the_view_and_follows_it():
 def test_each_number_has_a_usable_slider(name):
     viewer = lab.view()
     slider = pn.Param(viewer.param[name]).widget(name)
-    slider.get_root(Document())
+    document = Document()
+    document.add_root(slider.get_root(document))
+    document.to_json()
     assert 10 <= (slider.end - slider.start) / slider.step <= 1000
-    assert slider.value in (None, math.inf) or slider.start <= slider.value <= slider.end
-    for value in (slider.start, slider.end):
+    assert slider.value == math.inf or slider.start <= slider.value <= slider.end
+    for value in (slider.end, slider.start):
         slider.value = value
         assert getattr(viewer, name) == value
 

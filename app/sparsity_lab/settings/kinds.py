@@ -102,15 +102,15 @@ class Dial(Setting, param.Number[Any]):
         super().__init__(
             None if default is None else float(default),
             bounds=(self.stops[0], self.stops[-1]),
-            allow_None=bool(automatic),
             label=label,
             doc=doc,
             **_for_a_widget(self.stops, default),
         )
+        self.allow_None = False  # Or Panel would start a slider at None, which breaks the page around it.
 
     def _validate(self, value: Any) -> None:
-        super()._validate(value)
-        if value is not None:
+        if not (value is None and self.automatic):
+            super()._validate(value)
             self._checked(self.name or self.label, value)
 
     def _checked(self, name: str, value: object) -> float:
