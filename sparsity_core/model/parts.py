@@ -57,8 +57,9 @@ def rough_parts(shape: Shape, sparsity: float, signal: float, kink: float) -> tu
     """A few normals in place of many, if they put the same share of the fields beyond the kink, to about 1e-4.
 
     With a blur of 1, averages are smooth in the logarithm of the field's variance.
+    A strong signal spreads that too far.
     """
-    if shape.is_discrete or shape.weights.size <= _ORDER or signal < 0.1:
+    if shape.is_discrete or shape.weights.size <= _ORDER or not 0.1 < signal < 100:
         return None
     logs = np.log1p((signal * shape.scales) ** 2)
     weights, nodes = _gauss_rule(shape.weights, logs)

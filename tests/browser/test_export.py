@@ -202,6 +202,13 @@ def test_the_tour_has_its_explore_steps_at_their_exact_settings(lecture, open_fi
     assert_shows_what_the_app_draws(visitor, alpha=1.0, norm="none")
 
 
+def test_the_notice_that_play_leaves_the_corrected_theory_stays(lecture, open_file):
+    visitor = open_file(lecture, "tour=11&answer=shown")
+    visitor.find("[data-play]").click()
+    visitor.page.wait_for_function("sparsityLab.values.alpha > 0.7")
+    assert "Corrected" in notices(visitor)[0]
+
+
 @pytest.mark.parametrize(("teacher", "value"), [("laplace", "laplace"), ("1,1,1,4", (1.0, 1.0, 1.0, 4.0))])
 def test_ones_own_lesson_goes_with_any_teacher(open_file, tmp_path, teacher, value):
     lesson = ROOT / "assets" / "lessons" / "noisy-labels.toml"

@@ -1,8 +1,10 @@
 """Every tab on A4, from the hardest start: a phone in the dark theme."""
 
+import io
 import re
 
 import pytest
+from pypdf import PdfReader
 
 from sparsity_lab.drawing.palette import PALETTE, light
 from sparsity_lab.tabs.registry import TABS
@@ -48,6 +50,13 @@ def test_a_tab_prints_whole_dark_on_white_and_with_its_settings(visit, tab):
         colors |= set(re.findall("#[0-9a-f]{6}", card["picture"]))
         assert light("soft") in colors
         assert not colors & {dark for _, dark in PALETTE.values()}
+
+
+@pytest.mark.parametrize("part", ["regression", "geometry", "bayes", "many"])
+def test_each_part_of_the_lasso_fits_one_page(visit, part):
+    page = visit(f"tab=lasso&part={part}")
+    page.find("[data-tex] svg").first.wait_for()
+    assert len(PdfReader(io.BytesIO(page.page.pdf(format="A4"))).pages) == 1
 
 
 def test_printing_leaves_the_page_as_it_was(visit):

@@ -2,11 +2,12 @@
 
 const HEIGHT_PX = 310
 const WIDTH_PX = { half: 440, whole: 900 }
-const WHOLE_ROW = ".enlarged, .wide, .wide .card:only-child, .cards > :nth-child(odd):last-child"
+const WHOLE_ROW = ".enlarged, .wide, .wide .card:only-child, .cards > :nth-child(odd):last-child:not(.wide ~ *)"
 
 function addPicture(card) {
   const width = WIDTH_PX[card.element.matches(WHOLE_ROW) ? "whole" : "half"]
-  const height = HEIGHT_PX * (card.element.matches(".enlarged") ? 2 : 1)
+  const usual = Number(getComputedStyle(card.element).getPropertyValue("--printed-height")) || HEIGHT_PX
+  const height = card.element.matches(".enlarged") ? 2 * HEIGHT_PX : usual
   const picture = card.picture(width, height)
   picture.setAttribute("viewBox", `0 0 ${width} ${height}`)
   picture.classList.add("printed")
