@@ -106,6 +106,16 @@ def test_a_button_that_goes_hands_on_the_keyboards_focus(visit):
     assert page.settle().find(".tour :focus").count() == 1
 
 
+def test_at_the_ends_of_the_sliders_no_number_or_name_is_cut_off(visit):
+    page = visit("tab=lasso&part=many&many_features=100000")
+    assert page.find("[type=text]").evaluate_all(CUT_OFF) == []
+    card = page.open("alpha=0.001&sparsity=1&noise=inf&norm=logistic").find("[data-plot=selection]")
+    (stage,) = card.locator(".stage").evaluate_all(BOXES)
+    names = card.locator(".direct li:visible").evaluate_all(BOXES)
+    assert all(within(name, stage) for name in names)
+    assert not any(overlap(*pair) for pair in itertools.combinations(names, 2))
+
+
 @pytest.mark.parametrize("tab", ["explore", "theory", "experiment"])
 def test_on_a_phone_no_number_or_tip_is_cut_off(visit, tab):
     page = visit(f"tab={tab}&alpha=0.924176&sparsity=0.0123456", viewport=PHONE, has_touch=True, is_mobile=True)

@@ -12,7 +12,7 @@ const GAP_PX = { line: 3, points: 7 }
 // Another line nearer than this could be taken for the label's own.
 const CLEAR_PX = 12
 const ROUNDING_PX = 1
-const COSTS = { outside: 1000, overlap: 300, shared: 50, crossing: 40, nearness: 25, move: 8 }
+const COSTS = { outside: 10000, overlap: 300, shared: 50, crossing: 40, nearness: 25, move: 8 }
 const LETTER_WIDTH = 0.55
 
 // The layer's points in pixels, as far as they are in view. A line gets one every few pixels.
@@ -139,6 +139,9 @@ export class Labels {
       style.setProperty("--seen", mark.points.length ? "visible" : "hidden")
       if (!mark.points.length) continue
       const box = this.#best(mark, sizes[index], { marks, taken, bbox })
+      // Lines that have shrunk to one point leave no free place, so their names stack towards the middle.
+      const step = (box.y < bbox.top + bbox.height / 2 ? 1 : -1) * (box.height + ROUNDING_PX || 1)
+      while (taken.some((other) => overlap(box, other))) box.top += step
       taken.push(box)
       style.setProperty("--at", `${Math.round(box.left)}px ${Math.round(box.top)}px`)
     }
