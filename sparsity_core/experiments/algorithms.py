@@ -11,7 +11,7 @@ from sparsity_core.model.arguments import shown
 from sparsity_core.numerics.arrays import Array
 
 from .names import described
-from .penalised import Fit
+from .penalised import Estimate
 
 # Reading a pipeline's weights takes N² operations, in batches of this many entries.
 MOST_PROBED_INPUTS = 50_000
@@ -42,7 +42,7 @@ class Algorithm:
 
         return _unpickled, (self.name, cloudpickle.dumps(self.source))
 
-    def fit(self, X: Array, y: Array, random: np.random.Generator) -> Fit:
+    def fit(self, X: Array, y: Array, random: np.random.Generator) -> Estimate:
         """It works on copies, which it may overwrite. The intercept is NaN if the algorithm does not tell it."""
         X, y = X.copy(), y.copy()
         given, offset = _fitted(self.source, X, y, random) if hasattr(self.source, "fit") else (self.source(X, y), None)
@@ -59,7 +59,7 @@ class Algorithm:
         if not np.isfinite(weights).all():
             raise WeightsError(f"{np.sum(~np.isfinite(weights))} of the {size} weights are NaN or infinite")
         offset = np.asarray(offset)
-        return Fit(weights, float(offset.item()) if offset.size == 1 and offset.dtype.kind in "iuf" else math.nan)
+        return Estimate(weights, float(offset.item()) if offset.size == 1 and offset.dtype.kind in "iuf" else math.nan)
 
 
 def _unpickled(name: str, source: bytes) -> Algorithm:

@@ -4,7 +4,7 @@ import math
 from functools import partial
 
 import numpy as np
-from scipy.special import expit, logit, ndtr, softmax, xlogy
+from scipy.special import expit, logit, ndtr, softmax
 
 from sparsity_core.errors import ConvergenceError
 from sparsity_core.model.teacher import Shape, Teacher
@@ -23,22 +23,21 @@ TOLERANCE = 5e-6
 def _posterior(field: Array, precision: float, sparsity: float, shape: Shape) -> tuple[Array, Array]:
     """The mean and variance of a coupling under prior(J) · exp(field·J − precision·J²/2).
 
-    Each part of the teacher has a row. Seeded results depend on the order of the sums to the last bit, and on
-    xlogy, which rounds as `math.log` does where `np.log` may not.
+    Each part of the teacher has a row.
     """
     sizes, spreads = shape.means[:, None], shape.variances[:, None]
     shrink = 1 / (1 + precision * spreads)
-    pull = shrink * sizes * field  # Half the log odds of +size against −size.
-    sign = np.tanh(pull)
+    half_odds = shrink * sizes * field  # Half the log odds of +size against −size.
+    sign = np.tanh(half_odds)
     means = shrink * (spreads * field + sizes * sign)
     variances = shrink * spreads + (shrink * sizes) ** 2 * (1 - sign**2)
-    fit = (xlogy(1, shrink) + shrink * (spreads * field**2 - precision * sizes**2)) / 2
-    either_sign = np.logaddexp(pull, -pull) + np.log(shape.weights[:, None])
+    log_evidence = (np.log(shrink) + shrink * (spreads * field**2 - precision * sizes**2)) / 2
+    either_sign = np.logaddexp(half_odds, -half_odds) + np.log(shape.weights[:, None])
 
-    shares = softmax(fit + either_sign, axis=0)  # Of the parts, given that the coupling is not zero.
+    shares = softmax(log_evidence + either_sign, axis=0)  # Of the parts, given that the coupling is not zero.
     mean = (shares * means).sum(axis=0)
     variance = (shares * (variances + (means - mean) ** 2)).sum(axis=0)
-    log_odds = np.logaddexp.reduce(logit(sparsity) + fit + either_sign - math.log(2))
+    log_odds = np.logaddexp.reduce(logit(sparsity) + log_evidence + either_sign - math.log(2))
     relevant = expit(log_odds)
     return relevant * mean, relevant * (variance + expit(-log_odds) * mean**2)
 

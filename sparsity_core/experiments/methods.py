@@ -12,7 +12,7 @@ from sparsity_core.numerics.arrays import Array
 from .amp import posterior_mean
 from .cone import uniform_sample
 from .diluted import convex_l1, pruned_l0, spherical_l1
-from .penalised import LOGISTIC, SQUARED, Fit, Loss, penalised_fit
+from .penalised import LOGISTIC, SQUARED, Estimate, Loss, penalised_fit
 
 
 class TrainingSet(NamedTuple):
@@ -26,26 +26,26 @@ class TrainingSet(NamedTuple):
     random: np.random.Generator
 
 
-def _from_margins(train: Callable[[Array, TrainingSet], Array]) -> Callable[[TrainingSet], Fit]:
+def _from_margins(train: Callable[[Array, TrainingSet], Array]) -> Callable[[TrainingSet], Estimate]:
     """`train` gets the rows label·x/√N, whose products with a student are the margins."""
 
-    def trainer(data: TrainingSet) -> Fit:
+    def trainer(data: TrainingSet) -> Estimate:
         rows = data.X
         rows *= data.y[:, None]  # In place, to spare a copy. The labels are ±1, so doing it again undoes it exactly.
         try:
-            return Fit(train(rows, data))
+            return Estimate(train(rows, data))
         finally:
             rows *= data.y[:, None]
 
     return trainer
 
 
-def _penalised(loss: Loss, data: TrainingSet) -> Fit:
+def _penalised(loss: Loss, data: TrainingSet) -> Estimate:
     options = data.options
     return penalised_fit(data.X, data.y, loss, float(options.penalty), options.l1_ratio, options.cases != 0.5)
 
 
-TRAINERS: dict[str, Callable[[TrainingSet], Fit]] = {
+TRAINERS: dict[str, Callable[[TrainingSet], Estimate]] = {
     "none": _from_margins(lambda rows, data: uniform_sample(rows, data.random)),
     "convex": _from_margins(lambda rows, _: convex_l1(rows)),
     "L1": _from_margins(lambda rows, _: spherical_l1(rows)),

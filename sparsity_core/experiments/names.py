@@ -1,12 +1,11 @@
-"""What a table calls one's own algorithm. Two settings of it must not pool under one name."""
+"""What a table calls one's own algorithm. Its settings are part of its name, so that two of them do not pool."""
 
 import functools
 import inspect
 import re
-import zlib
 from collections.abc import Mapping, Sequence
 from numbers import Number
-from types import CodeType, ModuleType
+from types import ModuleType
 from typing import Any
 
 
@@ -48,23 +47,12 @@ def _captured(function: Any) -> dict[str, object]:
     return {name: value for name, value in sorted(values.items()) if _is_setting(value) or _is_estimator(value)}
 
 
-def _checksum(code: CodeType) -> int:
-    constants = [_checksum(part) if isinstance(part, CodeType) else part for part in code.co_consts]
-    return zlib.crc32(repr((code.co_code, code.co_names, constants)).encode())
-
-
-def _own_name(function: Any) -> str:
-    """All lambdas share one name, so their code has to tell them apart."""
-    name = str(function.__name__)
-    return f"<lambda {_checksum(function.__code__):08x}>" if name == "<lambda>" else name
-
-
 def described(algorithm: Any) -> str:
     """Its name, with the settings that it was given: "Lasso(alpha=0.01)", "screening(keep=20)"."""
     if isinstance(algorithm, functools.partial):
         return _call(described(algorithm.func), algorithm.args, algorithm.keywords)
     if inspect.isfunction(algorithm):
-        return _call(_own_name(algorithm), (), _captured(algorithm))
+        return _call(algorithm.__name__, (), _captured(algorithm))
     if hasattr(algorithm, "__name__"):
         return str(algorithm.__name__)
     if hasattr(algorithm, "get_params"):

@@ -25,7 +25,7 @@ MOST_SWEEPS = 1000
 LARGEST_GRAM_MATRIX = 2500
 
 
-class Fit(NamedTuple):
+class Estimate(NamedTuple):
     weights: Array
     intercept: float = 0.0
 
@@ -35,13 +35,13 @@ class Loss(NamedTuple):
 
     total: Callable[[Array, Array], float]
     derivatives: Callable[[Array, Array], tuple[Array, Array]]
-    """The force, which is minus the slope, and the curvature."""
+    """The residual, which is minus the first derivative in the prediction, and the second derivative."""
 
 
 def _logistic_derivatives(y: Array, predictions: Array) -> tuple[Array, Array]:
-    doubt = expit(-y * predictions)
-    # A step's response is force/curvature, which these floors keep within bounds for an example that is far off.
-    return y * doubt, np.maximum(doubt * np.maximum(1 - doubt, 1e-3), 1e-100)
+    error_chance = expit(-y * predictions)
+    # A step's response is residual/curvature, which these floors keep within bounds for an example that is far off.
+    return y * error_chance, np.maximum(error_chance * np.maximum(1 - error_chance, 1e-3), 1e-100)
 
 
 SQUARED = Loss(lambda y, guess: (y - guess) @ (y - guess) / 2, lambda y, guess: (y - guess, np.ones_like(y)))
@@ -84,28 +84,30 @@ class _Descent:
     def __init__(self, X: Array, y: Array, loss: Loss, l1_ratio: float, has_intercept: bool) -> None:
         self._X, self._y, self._loss, self._l1_ratio, self._has_intercept = X, y, loss, l1_ratio, has_intercept
         self.weights, self.intercept, self._predictions = np.zeros(X.shape[1]), 0.0, np.zeros(len(y))
-        self._feel()
+        self._differentiate()
 
-    def _feel(self) -> None:
-        self._force, self._curvature = self._loss.derivatives(self._y, self._predictions)
-        self.pull = np.asarray(self._force.astype(self._X.dtype) @ self._X, dtype=float)
+    def _differentiate(self) -> None:
+        self._residual, self._curvature = self._loss.derivatives(self._y, self._predictions)
+        self.correlations = np.asarray(self._residual.astype(self._X.dtype) @ self._X, dtype=float)
 
     def _excess(self, penalty: float) -> Array:
-        """For every input, by what share of λ its pull misses the condition for a minimum."""
-        pull = self.pull / penalty - (1 - self._l1_ratio) * self.weights - self._l1_ratio * np.sign(self.weights)
-        return np.asarray(np.abs(pull) - self._l1_ratio * (self.weights == 0))
+        """For every input, by what share of λ its correlation with the residual misses the condition for a minimum."""
+        rest = (
+            self.correlations / penalty - (1 - self._l1_ratio) * self.weights - self._l1_ratio * np.sign(self.weights)
+        )
+        return np.asarray(np.abs(rest) - self._l1_ratio * (self.weights == 0))
 
     def miss(self, penalty: float) -> float:
-        imbalance = abs(self._force.sum()) / math.sqrt(len(self.weights)) / penalty
+        imbalance = abs(self._residual.sum()) / math.sqrt(len(self.weights)) / penalty
         return float(max(self._excess(penalty).max(), imbalance if self._has_intercept else 0))
 
     def _working_set(self, penalty: float) -> Array:
-        """The inputs in use, and as many again of those that pull hardest."""
+        """The inputs in use, and as many again of those most correlated with the residual."""
         chosen = (self.weights != 0) | (self._l1_ratio == 0)
-        keenest = np.argsort(np.where(chosen, np.inf, -np.abs(self.pull)), kind="stable")
-        keenest = keenest[: max(FEWEST_NEW_INPUTS, int(chosen.sum()))]
-        chosen[keenest[np.abs(self.pull[keenest]) >= 0.8 * self._l1_ratio * penalty]] = True
-        chosen[keenest[0]] = True  # A fit needs an input, even if only the intercept has to move.
+        candidates = np.argsort(np.where(chosen, np.inf, -np.abs(self.correlations)), kind="stable")
+        candidates = candidates[: max(FEWEST_NEW_INPUTS, int(chosen.sum()))]
+        chosen[candidates[np.abs(self.correlations[candidates]) >= 0.8 * self._l1_ratio * penalty]] = True
+        chosen[candidates[0]] = True  # A fit needs an input, even if only the intercept has to move.
         return np.flatnonzero(chosen)
 
     def _newton_step(self, penalty: float, aim: float) -> tuple[Array, float, Array]:
@@ -116,11 +118,11 @@ class _Descent:
             block[:, first : first + 64] = self._X[:, inputs[first : first + 64]]
         means, shift = np.zeros(len(inputs)), 0.0
         if self._has_intercept:
-            means, shift = self._curvature @ block / (root @ root), self._force.sum() / (root @ root)
+            means, shift = self._curvature @ block / (root @ root), self._residual.sum() / (root @ root)
             block -= means
         block *= root[:, None]
         start, step = self.weights[inputs], np.zeros_like(self.weights)
-        response = block @ start + self._force / root - shift * root
+        response = block @ start + self._residual / root - shift * root
         step[inputs] = change = _least_squares(block, response, start, penalty, self._l1_ratio, aim) - start
         return step, float(shift - means @ change), shift + block @ change / root
 
@@ -141,7 +143,7 @@ class _Descent:
             else:
                 return
             self.weights, self.intercept, self._predictions = weights, self.intercept + share * shift, predictions
-            self._feel()
+            self._differentiate()
 
 
 def penalised_path(
@@ -152,22 +154,24 @@ def penalised_path(
     l1_ratio: float = 1,
     intercept: bool = False,
     aim: float = AIM,
-) -> Iterator[Fit]:
+) -> Iterator[Estimate]:
     """Each fit starts from the last. The conditions for a minimum are checked on every input."""
     descent = _Descent(X, y, loss, l1_ratio, intercept)
-    stage = float(np.abs(descent.pull).max()) if l1_ratio else 0
+    stage = float(np.abs(descent.correlations).max()) if l1_ratio else 0
     for penalty in penalties:
         while (stage := stage / STAGE_RATIO) > 2 * penalty:
             descent.descend(stage, STAGE_AIM)
         descent.descend(penalty, max(aim, 100 * float(np.finfo(X.dtype).eps)))
         if not descent.miss(penalty) <= TOLERANCE:
             raise ConvergenceError(f"the penalised fit did not reach its minimum in {MOST_STEPS} steps")
-        yield Fit(descent.weights, descent.intercept)
+        yield Estimate(descent.weights, descent.intercept)
         stage = penalty if l1_ratio else 0
 
 
-def penalised_fit(X: Array, y: Array, loss: Loss, penalty: float, l1_ratio: float = 1, intercept: bool = False) -> Fit:
+def penalised_fit(
+    X: Array, y: Array, loss: Loss, penalty: float, l1_ratio: float = 1, intercept: bool = False
+) -> Estimate:
     """A strong penalty leaves the weights zero, and so do labels that an intercept can fit alone."""
     if intercept and loss is LOGISTIC and np.ptp(y) == 0:
-        return Fit(np.zeros(X.shape[1]), y[0] * math.inf)
+        return Estimate(np.zeros(X.shape[1]), y[0] * math.inf)
     return next(penalised_path(X, y, loss, [penalty], l1_ratio, intercept))

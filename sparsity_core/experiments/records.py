@@ -16,7 +16,7 @@ from .groups import on_sphere
 from .instances import CONTINUOUS, Draw, Instance
 from .methods import TRAINERS, TrainingSet
 from .patterns import Matrix
-from .penalised import Fit
+from .penalised import Estimate
 from .tasks import Task
 from .threads import single_blas_thread
 
@@ -85,7 +85,7 @@ def measures_of(instance: Instance) -> tuple[str, ...]:
     )
 
 
-def _trained(task: Task, draw: Draw, penalty: float, random: np.random.Generator) -> Fit:
+def _trained(task: Task, draw: Draw, penalty: float, random: np.random.Generator) -> Estimate:
     instance = task.instance
     if isinstance(task.method, str):
         prior = replace(instance.teacher, sparsity=instance.relevant / instance.size)
@@ -106,7 +106,7 @@ def _held_out_error(patterns: str | Matrix, draw: Draw, student: Array) -> float
     return float(1 - np.delete(agreement, draw.taken).mean()) / 2
 
 
-def _fit_to_outcomes(instance: Instance, draw: Draw, fit: Fit, student: Array, angle: float) -> dict[str, float]:
+def _fit_to_outcomes(instance: Instance, draw: Draw, fit: Estimate, student: Array, angle: float) -> dict[str, float]:
     """The measures that depend on the kind of outcome. With balanced classes only the direction counts."""
     if instance.outcome == CONTINUOUS:
         return {"squared_error": float(instance.groups.squared_error(fit.weights, draw.teacher))}
@@ -120,7 +120,7 @@ def _fit_to_outcomes(instance: Instance, draw: Draw, fit: Fit, student: Array, a
     }
 
 
-def _measured(task: Task, draw: Draw, penalty: float, fit: Fit) -> Record:
+def _measured(task: Task, draw: Draw, penalty: float, fit: Estimate) -> Record:
     instance, groups = task.instance, task.instance.groups
     student = on_sphere(fit.weights, groups)
     student[np.abs(student) < NEGLIGIBLE_COUPLING] = 0

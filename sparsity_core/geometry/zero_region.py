@@ -96,10 +96,10 @@ def _upper_envelope(slopes: Array, heights: Array, reach: float) -> list[Point]:
 
 def _left_of(polygon: list[Point], limit: float) -> list[Point]:
     """The part of a convex polygon with x ≤ `limit`."""
-    kept = []
+    vertices = []
     for (x, y), (next_x, next_y) in pairwise(polygon + polygon[:1]):
         if x <= limit:
-            kept.append((x, y))
+            vertices.append((x, y))
         if (x <= limit) != (next_x <= limit):
-            kept.append((limit, y + (next_y - y) * (limit - x) / (next_x - x)))
-    return kept
+            vertices.append((limit, y + (next_y - y) * (limit - x) / (next_x - x)))
+    return vertices

@@ -2,7 +2,7 @@
 
 from . import bayes
 from .bayes import Posterior, equivalent_penalty
-from .cubic import FEATURE_NAMES, GRID, GRID_FEATURES, GRID_TRUTH, TRUE_COEFFICIENTS, Fit
+from .cubic import FEATURE_NAMES, GRID, GRID_FEATURES, GRID_TRUTH, TRUE_COEFFICIENTS, LinearModel
 from .example import SAMPLES, CubicExample, cubic_example
 from .many import (
     FEATURES,
@@ -31,7 +31,7 @@ __all__ = [
     "SAMPLES",
     "TRUE_COEFFICIENTS",
     "CubicExample",
-    "Fit",
+    "LinearModel",
     "ManyFeatures",
     "Picks",
     "Posterior",

@@ -31,7 +31,7 @@ GRID_TRUTH = frozen(true_curve(GRID))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit(Result):
+class LinearModel(Result):
     """The model y = intercept + coefficients·features(x). The intercept is never penalised."""
 
     intercept: float

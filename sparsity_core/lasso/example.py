@@ -12,7 +12,7 @@ from sparsity_core.model.results import Result
 from sparsity_core.numerics.arrays import Array, frozen
 from sparsity_core.numerics.convergence_warnings import without_convergence_warnings
 
-from .cubic import Fit, features, true_curve
+from .cubic import LinearModel, features, true_curve
 from .path import LassoPath, lasso_path
 
 SEED = Range("seed", 0, math.inf)
@@ -48,10 +48,10 @@ class CubicExample(Result):
     x: Array
     y: Array
     penalty: float
-    lasso: Fit
+    lasso: LinearModel
     converged: bool
     ridge_penalty: float
-    ridge: Fit
+    ridge: LinearModel
     cross_validation: CrossValidation
     path: LassoPath
 
@@ -70,7 +70,7 @@ class CubicExample(Result):
 
 
 def cubic_example(seed: int = 697, samples: int = 100, noise: float = 0.01) -> CubicExample:
-    """Fit y = 0.2x + 0.3x² + 0.4x³ + normal noise with twenty features, for x uniform on [−1, 1].
+    """LinearModel y = 0.2x + 0.3x² + 0.4x³ + normal noise with twenty features, for x uniform on [−1, 1].
 
     Args:
         seed: The same seed draws the same data.
@@ -116,10 +116,10 @@ def _example(seed: int, samples: int, noise: float) -> CubicExample:
         x=frozen(x),
         y=frozen(y),
         penalty=2 * float(lasso.alpha_),
-        lasso=Fit(float(lasso.intercept_), frozen(lasso.coef_ + 0.0)),
+        lasso=LinearModel(float(lasso.intercept_), frozen(lasso.coef_ + 0.0)),
         converged=bool(lasso.dual_gap_ <= _TOLERANCE * y.var()),
         ridge_penalty=float(ridge.alpha_) / samples,
-        ridge=Fit(float(ridge.intercept_), frozen(ridge.coef_)),
+        ridge=LinearModel(float(ridge.intercept_), frozen(ridge.coef_)),
         cross_validation=CrossValidation(
             penalties=frozen(2 * lasso.alphas_[::-1]),
             errors=frozen(fold_errors.mean(axis=1)),

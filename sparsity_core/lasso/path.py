@@ -10,7 +10,7 @@ from sparsity_core.model.results import Result
 from sparsity_core.numerics.arrays import Array, frozen
 from sparsity_core.numerics.convergence_warnings import without_convergence_warnings
 
-from .cubic import Fit
+from .cubic import LinearModel
 
 PENALTY = Range("penalty", 0, math.inf)
 
@@ -35,14 +35,14 @@ class LassoPath(Result):
     coefficients: Array
     intercepts: Array
 
-    def at(self, penalty: float) -> Fit:
+    def at(self, penalty: float) -> LinearModel:
         """The fit at any penalty, between the knots.
 
         Args:
             penalty: λ, which is twice the alpha of scikit-learn's `Lasso`.
 
         Returns:
-            The `Fit` there, or at the first knot if the path stopped before reaching it.
+            The `LinearModel` there, or at the first knot if the path stopped before reaching it.
 
         Example:
             >>> import sparsity_core as sc
@@ -52,7 +52,7 @@ class LassoPath(Result):
         position = float(np.interp(PENALTY.number(penalty), self.penalties, np.arange(len(self.penalties))))
         knots = [math.floor(position), math.ceil(position)]
         shares = np.array([1 - position % 1, position % 1])
-        return Fit(float(shares @ self.intercepts[knots]), frozen(shares @ self.coefficients[knots] + 0.0))
+        return LinearModel(float(shares @ self.intercepts[knots]), frozen(shares @ self.coefficients[knots] + 0.0))
 
     def sampled(self, penalties: Array) -> tuple[Array, Array]:
         """The knots and those `penalties` that the path reaches, with a row of coefficients for each."""

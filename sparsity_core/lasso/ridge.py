@@ -16,13 +16,13 @@ def ridge_errors(penalties: Array, features_per_sample: float, r2: float, correl
     """
     spectrum, shares = np.array([1 - correlation, 1 + correlation * (group - 1)]), np.array([group - 1, 1]) / group
 
-    def kept(log_kappa: Array) -> Array:
+    def shrinkage(log_kappa: Array) -> Array:
         return np.asarray(spectrum / (spectrum + np.exp(log_kappa)[:, None]))
 
     def excess(log_kappa: Array, half: Array) -> Array:
-        return np.asarray(1 - features_per_sample * kept(log_kappa) @ shares - half * np.exp(-log_kappa))
+        return np.asarray(1 - features_per_sample * shrinkage(log_kappa) @ shares - half * np.exp(-log_kappa))
 
     half = penalties / 2
-    parts = kept(find_roots(excess, np.log(half), np.log(half + features_per_sample), half))
+    parts = shrinkage(find_roots(excess, np.log(half), np.log(half + features_per_sample), half))
     bias = r2 * (1 - parts) ** 2 @ (shares * spectrum)
     return np.asarray((1 - r2 + bias) / (1 - features_per_sample * parts**2 @ shares))

@@ -177,7 +177,6 @@ def around(model):
         lambda setting: functools.partial(cut_hebb, cut=setting),
         lambda setting: lambda X, y: cut_hebb(X, y, setting),
         lambda setting: lambda X, y, cut=setting: cut_hebb(X, y, cut),
-        lambda setting: eval(f"lambda X, y: cut_hebb(X, y, {setting})"),
         lambda setting: around(Ridge(setting)),
         in_a_notebook,
     ],

@@ -11,10 +11,10 @@ _REPORT = """
 
 def report(method, alphas, instances):
     runs = {run}
-    for alpha, status, errors, kept in zip(runs.alpha, runs.status, runs.generalization_error, runs.n_eff):
+    for alpha, status, errors, n_eff in zip(runs.alpha, runs.status, runs.generalization_error, runs.n_eff):
         solved = status == "solved"
         if solved.any():
-            print(method, alpha, solved.sum(), errors[solved].mean(), kept[solved].mean())
+            print(method, alpha, solved.sum(), errors[solved].mean(), n_eff[solved].mean())
 
 
 print("method alpha solved generalization_error n_eff")

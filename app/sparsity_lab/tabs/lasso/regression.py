@@ -13,7 +13,7 @@ from sparsity_core.lasso import (
     GRID_TRUTH,
     TRUE_COEFFICIENTS,
     CubicExample,
-    Fit,
+    LinearModel,
     cubic_example,
 )
 from sparsity_core.numerics import Array
@@ -52,7 +52,7 @@ class Reading(SettingGroup):
         return self.example.penalty if self.penalty is None else self.penalty
 
     @property
-    def fit(self) -> Fit:
+    def fit(self) -> LinearModel:
         return self.example.path.at(self.used_penalty)
 
 

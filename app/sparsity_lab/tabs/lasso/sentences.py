@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from sparsity_core.geometry import ConstrainedMinimum, PenaltyMatch, Problem, matching_penalty
-from sparsity_core.lasso import FEATURE_NAMES, Fit, Posterior, equivalent_penalty
+from sparsity_core.lasso import FEATURE_NAMES, LinearModel, Posterior, equivalent_penalty
 from sparsity_lab.tabs.shared.tab import Flag
 from sparsity_lab.wording import NO_VALUE, figures, given
 
@@ -15,7 +15,7 @@ from .regression import TRUE, Reading
 _REGRESSION_READOUT = ("kept", "spurious", "lasso_error", "ridge_error", "ridge_penalty")
 
 
-def _found(fit: Fit) -> str:
+def _found(fit: LinearModel) -> str:
     if not fit.coefficients.any():
         return "The penalty sets **every coefficient to zero**. Only the intercept, which it spares, is left."
     terms = zip(fit.coefficients[TRUE], FEATURE_NAMES, strict=False)

@@ -31,10 +31,10 @@ def minima() -> dict[str, float]:
 
 
 def crossing() -> dict[str, float]:
-    def lead(alpha: float) -> float:
+    def error_gap(alpha: float) -> float:
         return solve(alpha).generalization_error - solve(alpha, norm="L0").generalization_error
 
-    return {"alpha": brentq(lead, 0.5, 0.78)}
+    return {"alpha": brentq(error_gap, 0.5, 0.78)}
 
 
 def corrected_crossing() -> dict[str, float]:
