@@ -9,7 +9,7 @@ from tests.app.visitor import Visit
 # A link as this release writes it. It must open whole in every later one.
 STORED = (
     "tab=theory&alpha=1.25&sparsity=0.1&noise=inf&norm=Lp&teacher=gaussian&threshold=3.5&p=0.3&field=30&beta=2"
-    "&pin=0.6_0.05_0_ternary_L0_0.5_inf_inf&w1=-0.2&w2=0.7&radius=0.4&topic=fold&local_field=-1"
+    "&pin=0.6_0.05_0_ternary_L0_0.5_inf_inf_best_0&w1=-0.2&w2=0.7&radius=0.4&topic=fold&local_field=-1"
     "&methods=L0,convex&size=100&instances=5&seed=3&patterns=binary&inspect_method=L0&inspect_instance=2"
     "&part=bayes&penalty=0.002&samples=50&data_noise=0.1&data_seed=4&power=1.5&tilt=20&elongation=0.7"
     "&scale=0.2&observation=0.3&bayes_noise=0.5&bayes_samples=20&tour=2&answer=shown&theme=dark"

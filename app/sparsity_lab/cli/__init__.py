@@ -20,17 +20,21 @@ class _Parser(argparse.ArgumentParser):
         raise ValueError(f"{message} (see {self.prog} --help)")
 
 
+def parser() -> argparse.ArgumentParser:
+    whole = _Parser(prog="sparsity-lab", description="See how L1 and L0 penalties find the few inputs that matter.")
+    whole.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    subparsers = whole.add_subparsers(required=True, metavar="COMMAND")
+    for command in COMMANDS:
+        command.register(subparsers)
+    return whole
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Returns the exit code: 0, 2 after one line on what was wrong, or 130 after Ctrl-C."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every console can print α.
-    parser = _Parser(prog="sparsity-lab", description="See how L1 and L0 penalties find the few inputs that matter.")
-    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
-    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in COMMANDS:
-        command.register(subparsers)
     try:
-        arguments = parser.parse_args(argv)
+        arguments = parser().parse_args(argv)
         refuse_to_overwrite_inputs(arguments)
         code = int(arguments.run(arguments))
         sys.stdout.flush()

@@ -14,6 +14,7 @@ from sparsity_core.model import shown
 from sparsity_lab.drawing.declaration import Columns, Frame, Layer, Plot, pieces, xy
 from sparsity_lab.drawing.palette import SERIES
 from sparsity_lab.settings.methods import METHODS, SIMULATED
+from sparsity_lab.settings.migrations import UNSTATED_IN_RUNS
 from sparsity_lab.settings.numbers import read_count, read_number, read_teacher, write_teacher
 from sparsity_lab.tabs.shared.layers import round_up
 from sparsity_lab.wording import given, teacher_words
@@ -22,8 +23,8 @@ MEASURES = {"error": "generalization_error", "errors": "generalization_error", "
 """The plots that can show runs, and what each shows of them."""
 _SHARED = ("sparsity", "noise", "teacher")
 _ASSUMED = {"patterns": "gaussian", "outcome": "binary", "flips": 0, "cases": 0.5, "correlation": 0, "l1_ratio": 1}
-"""What the theory's curves take for granted, and what a table without the column was made with."""
-_DEFAULTS = _ASSUMED | {"group": 1, "penalty": np.nan}
+"""What the theory's curves take for granted."""
+_DEFAULTS = {"patterns": "gaussian", **UNSTATED_IN_RUNS}
 _NEEDED = ("method", "alpha", "size", *_SHARED, "seed", "instance", "generalization_error", "n_eff")
 _WORDS = ("method", "patterns", "outcome")
 _MARKERS: tuple[Any, ...] = ("circle", "square", "diamond", "triangle")

@@ -11,6 +11,7 @@ from sparsity_core.geometry import LESSON_CENTER, LESSON_RADIUS
 from sparsity_core.model import ALPHA, SHAPES, SPARSITY, Teacher, shown
 from sparsity_core.theory import FIELD
 
+from . import migrations
 from .kinds import Choice, Dial, Setting, decades, settings_of, stops
 from .methods import METHODS
 from .numbers import read_teacher, write_teacher
@@ -47,9 +48,7 @@ class Pin(ThermalStudents):
         return Students.of(vars(self))
 
 
-_PINNED = ("alpha", "sparsity", "noise", "teacher", "norm", "p", "field", "beta")
-_ALSO_PINNED = {"logistic_penalty": "best", "rsb": "0"}
-"""A link leaves these out while both have these values."""
+_PINNED = ("alpha", "sparsity", "noise", "teacher", "norm", "p", "field", "beta", "logistic_penalty", "rsb")
 
 
 class Pinned(Setting, param.ClassSelector[Any]):
@@ -58,17 +57,16 @@ class Pinned(Setting, param.ClassSelector[Any]):
     def _read(self, name: str, text: str) -> Pin | None:
         if not text:
             return None
-        parts, names, known = text.split("_"), (*_PINNED, *_ALSO_PINNED), settings_of(ModelSettings)
-        if len(parts) not in (len(_PINNED), len(names)):
+        parts, known = migrations.of_pin(text.split("_")), settings_of(ModelSettings)
+        if len(parts) != len(_PINNED):
             raise ValueError(f"{name} must be {'_'.join(_PINNED)}, got {shown(text)}")
-        texts = _ALSO_PINNED | dict(zip(names, parts, strict=False))
+        texts = dict(zip(_PINNED, parts, strict=True))
         return Pin.of({key: known[key].read(part, f"the pin's {key}") for key, part in texts.items()})
 
     def write(self, value: Pin | None) -> str:
         if value is None:
             return ""
-        parts = [settings_of(ModelSettings)[key].write(getattr(value, key)) for key in (*_PINNED, *_ALSO_PINNED)]
-        return "_".join(parts[: len(_PINNED)] if parts[len(_PINNED) :] == [*_ALSO_PINNED.values()] else parts)
+        return "_".join(settings_of(ModelSettings)[key].write(getattr(value, key)) for key in _PINNED)
 
 
 def has_effect(name: str, texts: Mapping[str, str]) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sparsity_core.model import Range
-from sparsity_lab.settings import link
+from sparsity_lab.settings import link, migrations
 from sparsity_lab.settings.kinds import Count
 from sparsity_lab.settings.numbers import read_count
 
@@ -31,7 +31,7 @@ class Step(NamedTuple):
 
     def settings(self, revealed: bool) -> dict[str, str]:
         changes = self.reveal if revealed or not self.question else ""
-        return link.normalised(link.parse(self.start)) | link.normalised(link.parse(changes))
+        return migrations.of_link(link.normalised(link.parse(self.start)) | link.normalised(link.parse(changes)))
 
 
 FILE = Path(__file__).with_name("tour.toml")
@@ -79,4 +79,4 @@ def with_step_settings(texts: Mapping[str, str]) -> dict[str, str]:
         number = read_count("tour", texts.get("tour", "0"))
     except ValueError:
         number = 0
-    return _settings(number, texts.get("answer", "").strip().lower() == "shown") | texts
+    return migrations.of_link(_settings(number, texts.get("answer", "").strip().lower() == "shown") | texts)
