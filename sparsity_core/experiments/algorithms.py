@@ -9,9 +9,9 @@ import numpy as np
 
 from sparsity_core.model.arguments import shown
 from sparsity_core.numerics.arrays import Array
+from sparsity_core.numerics.descent import Estimate
 
 from .names import described
-from .penalised import Estimate
 
 # Reading a pipeline's weights takes N² operations, in batches of this many entries.
 MOST_PROBED_INPUTS = 50_000

@@ -15,10 +15,10 @@ from sparsity_core.analysis.plans import Plan
 from sparsity_core.model.arguments import Range, shown
 from sparsity_core.model.teacher import Teacher, checked_shape
 from sparsity_core.numerics.arrays import Array, frozen
+from sparsity_core.numerics.descent import LOGISTIC, SQUARED, penalised_fit
 
 from .groups import Groups
 from .instances import CONTINUOUS, Draw, Instance
-from .penalised import LOGISTIC, SQUARED, penalised_fit
 from .records import ReadOnlyArrays
 from .requests import SEED
 from .spreading import as_finished, checked_executor

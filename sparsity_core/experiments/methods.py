@@ -8,11 +8,11 @@ import numpy as np
 from sparsity_core.model.options import Options
 from sparsity_core.model.teacher import Teacher
 from sparsity_core.numerics.arrays import Array
+from sparsity_core.numerics.descent import LOGISTIC, SQUARED, Estimate, Loss, penalised_fit
 
 from .amp import posterior_mean
 from .cone import uniform_sample
 from .diluted import convex_l1, pruned_l0, spherical_l1
-from .penalised import LOGISTIC, SQUARED, Estimate, Loss, penalised_fit
 
 
 class TrainingSet(NamedTuple):

@@ -8,6 +8,7 @@ import numpy as np
 from sparsity_core.errors import ConvergenceError
 from sparsity_core.model.results import Result
 from sparsity_core.numerics.arrays import Array, frozen
+from sparsity_core.numerics.descent import Estimate
 from sparsity_core.theory.penalised import auc
 
 from .algorithms import WeightsError
@@ -16,7 +17,6 @@ from .groups import on_sphere
 from .instances import CONTINUOUS, Draw, Instance
 from .methods import TRAINERS, TrainingSet
 from .patterns import Matrix
-from .penalised import Estimate
 from .tasks import Task
 from .threads import single_blas_thread
 

@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike
 from sparsity_core.model.arguments import Range
 from sparsity_core.model.options import PENALTY, Options
 from sparsity_core.numerics.arrays import Array, frozen
+from sparsity_core.numerics.descent import SQUARED, penalised_path
 
 from .groups import Groups
 from .instances import nearest_count
-from .penalised import SQUARED, penalised_path
 from .records import MEASURES, OCCASIONAL_MEASURES, SOLVED, STATUSES, ReadOnlyArrays
 from .summaries import mean_and_error
 

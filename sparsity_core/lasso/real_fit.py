@@ -6,8 +6,8 @@ import numpy as np
 
 from sparsity_core.experiments.groups import Groups
 from sparsity_core.experiments.instances import CONTINUOUS, Instance
-from sparsity_core.experiments.penalised import SQUARED, penalised_path
 from sparsity_core.numerics.arrays import Array
+from sparsity_core.numerics.descent import SQUARED, penalised_path
 
 from .many import ManyFeatures, Picks, in_theorys_units, path_of
 

@@ -14,8 +14,8 @@ from scipy.special import logit
 from sklearn.linear_model import Lasso, LogisticRegression
 
 import sparsity_core as sc
-from sparsity_core.experiments.penalised import SQUARED, penalised_fit
 from sparsity_core.experiments.threads import single_blas_thread
+from sparsity_core.numerics.descent import SQUARED, penalised_fit
 
 INPUTS, RELEVANT, R2, POWER = 20_000, 50, 0.5, 0.8
 STUDY = {"inputs": INPUTS, "relevant": RELEVANT, "outcome": "continuous", "r2": R2}

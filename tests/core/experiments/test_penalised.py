@@ -7,7 +7,7 @@ import pytest
 from scipy import linalg, optimize, special
 
 from sparsity_core.experiments import instance, run
-from sparsity_core.experiments.penalised import LOGISTIC, SQUARED, penalised_fit
+from sparsity_core.numerics.descent import LOGISTIC, SQUARED, penalised_fit
 from tests.memory import linux_only, peak_megabytes
 
 

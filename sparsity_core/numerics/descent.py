@@ -78,17 +78,20 @@ def _least_squares(block: Array, response: Array, start: Array, penalty: float, 
     return np.asarray(path[:, 0])
 
 
-class _Descent:
-    """A fit on its way to the minimum. X is only read, and may be in single precision."""
+class Descent:
+    """A fit on its way to the minimum. X is only read, and may be in single precision.
 
-    def __init__(self, X: Array, y: Array, loss: Loss, l1_ratio: float, has_intercept: bool) -> None:
-        self._X, self._y, self._loss, self._l1_ratio, self._has_intercept = X, y, loss, l1_ratio, has_intercept
-        self.weights, self.intercept, self._predictions = np.zeros(X.shape[1]), 0.0, np.zeros(len(y))
+    The columns of `unpenalised` are orthogonal, with a mean square of 1. An intercept is the first of them.
+    """
+
+    def __init__(self, X: Array, y: Array, loss: Loss, l1_ratio: float, unpenalised: Array) -> None:
+        self._X, self._y, self._loss, self._l1_ratio, self._unpenalised = X, y, loss, l1_ratio, unpenalised
+        self.weights, self.intercept, self.predictions = np.zeros(X.shape[1]), 0.0, np.zeros(len(y))
         self._differentiate()
 
     def _differentiate(self) -> None:
-        self._residual, self._curvature = self._loss.derivatives(self._y, self._predictions)
-        self.correlations = np.asarray(self._residual.astype(self._X.dtype) @ self._X, dtype=float)
+        self.residual, self.curvature = self._loss.derivatives(self._y, self.predictions)
+        self.correlations = np.asarray(self.residual.astype(self._X.dtype) @ self._X, dtype=float)
 
     def _excess(self, penalty: float) -> Array:
         """For every input, by what share of λ its correlation with the residual misses the condition for a minimum."""
@@ -98,8 +101,8 @@ class _Descent:
         return np.asarray(np.abs(rest) - self._l1_ratio * (self.weights == 0))
 
     def miss(self, penalty: float) -> float:
-        imbalance = abs(self._residual.sum()) / math.sqrt(len(self.weights)) / penalty
-        return float(max(self._excess(penalty).max(), imbalance if self._has_intercept else 0))
+        imbalance = np.abs(self.residual @ self._unpenalised).max(initial=0) / math.sqrt(len(self.weights)) / penalty
+        return float(max(self._excess(penalty).max(), imbalance))
 
     def _working_set(self, penalty: float) -> Array:
         """The inputs in use, and as many again of those most correlated with the residual."""
@@ -111,20 +114,21 @@ class _Descent:
         return np.flatnonzero(chosen)
 
     def _newton_step(self, penalty: float, aim: float) -> tuple[Array, float, Array]:
-        """The changes in the weights, the intercept and the predictions. Centring takes the intercept out."""
-        inputs, root = self._working_set(penalty), np.sqrt(self._curvature)
+        """The changes in the weights, the intercept and the predictions. The unpenalised columns are projected out."""
+        inputs, root = self._working_set(penalty), np.sqrt(self.curvature)
         block = np.empty((len(root), len(inputs)), order="F")
         for first in range(0, len(inputs), 64):  # All at once would make a second copy.
             block[:, first : first + 64] = self._X[:, inputs[first : first + 64]]
-        means, shift = np.zeros(len(inputs)), 0.0
-        if self._has_intercept:
-            means, shift = self._curvature @ block / (root @ root), self._residual.sum() / (root @ root)
-            block -= means
         block *= root[:, None]
+        basis, triangle = np.linalg.qr(self._unpenalised * root[:, None])
+        means, shift = basis.T @ block, basis.T @ (self.residual / root)
+        for first in range(0, len(inputs), 64):
+            block[:, first : first + 64] -= basis @ means[:, first : first + 64]
         start, step = self.weights[inputs], np.zeros_like(self.weights)
-        response = block @ start + self._residual / root - shift * root
+        response = block @ start + self.residual / root - basis @ shift
         step[inputs] = change = _least_squares(block, response, start, penalty, self._l1_ratio, aim) - start
-        return step, float(shift - means @ change), shift + block @ change / root
+        intercept = np.linalg.solve(triangle, shift - means @ change)[:1].sum()
+        return step, float(intercept), (basis @ shift + block @ change) / root
 
     def _objective(self, weights: Array, predictions: Array, penalty: float) -> float:
         cost = self._l1_ratio * np.abs(weights).sum() + (1 - self._l1_ratio) * weights @ weights / 2
@@ -135,14 +139,14 @@ class _Descent:
             if (miss := self.miss(penalty)) <= aim:
                 return
             step, shift, change = self._newton_step(penalty, max(aim, min(miss, 1) / 10) / 10)
-            bar = self._objective(self.weights, self._predictions, penalty) * (1 + 1e-14)
+            bar = self._objective(self.weights, self.predictions, penalty) * (1 + 1e-14)
             for share in 0.5 ** np.arange(30):
-                weights, predictions = self.weights + share * step, self._predictions + share * change
+                weights, predictions = self.weights + share * step, self.predictions + share * change
                 if self._objective(weights, predictions, penalty) <= bar:
                     break
             else:
                 return
-            self.weights, self.intercept, self._predictions = weights, self.intercept + share * shift, predictions
+            self.weights, self.intercept, self.predictions = weights, self.intercept + share * shift, predictions
             self._differentiate()
 
 
@@ -156,7 +160,7 @@ def penalised_path(
     aim: float = AIM,
 ) -> Iterator[Estimate]:
     """Each fit starts from the last. The conditions for a minimum are checked on every input."""
-    descent = _Descent(X, y, loss, l1_ratio, intercept)
+    descent = Descent(X, y, loss, l1_ratio, np.ones((len(y), int(intercept))))
     stage = float(np.abs(descent.correlations).max()) if l1_ratio else 0
     for penalty in penalties:
         while (stage := stage / STAGE_RATIO) > 2 * penalty:
