@@ -1,0 +1,7 @@
+"""A test for each input of a real study, what a pilot says of its inputs, and the files that hold such data."""
+
+from .files import read_table
+from .pilot import Pilot
+from .testing import discover, tested
+
+__all__ = ["Pilot", "discover", "read_table", "tested"]

@@ -1,0 +1,77 @@
+"""Reading a table of measurements from a CSV or TSV file, also as a spreadsheet saves it."""
+
+import csv
+import io
+import re
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MOST_BYTES = 2 * 10**9
+_FIRST_LINES = 60
+"""They show the separator, the header and the decimal mark."""
+_SAMPLE_NAMES = re.compile(r"(?i)(sample|subject|patient)?[ _.]?(id|name)?")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+"""A number whose mark may be a decimal one or may set off thousands."""
+
+
+def _layout(name: str, lines: list[str]) -> tuple[str, int, list[str], str]:
+    """The separator, the number of lines before the data, the header, and the decimal mark."""
+    filled = [line for line in lines if line.strip()]
+    separator = next((mark for mark in "\t;" if 2 * sum(mark in line for line in filled) > len(filled)), ",")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip()]
+    ends = [max(place for place, cell in enumerate(row, 1) if cell) for _, row in rows]
+    if len(rows) < 2:
+        raise ValueError(f"{name} holds no table: it needs a header of names, and a line for each sample")
+    width = sorted(ends)[len(ends) // 2]
+    # A title fills a cell or two. R leaves out the header's first cell.
+    start = next(index for index, end in enumerate(ends) if end >= width - (width > 3))
+    header = [""] * (width - ends[start]) + rows[start][1][: ends[start]]
+    cells = [cell for _, row in rows[start + 1 :] for cell in row]
+    marked = [cell for cell in cells if re.fullmatch(r"[-+]?\d*[.,]\d+([eE][-+]?\d+)?", cell)]
+    clear = next((cell for cell in marked if not _GROUPED.fullmatch(cell)), "")
+    if marked and not clear and ("," in marked[0] or separator == ";"):
+        raise ValueError(f"{name} has numbers such as {marked[0]}, which may be thousands: save them with no such mark")
+    return separator, rows[start][0], header, "," if "," in clear else "."
+
+
+def _read(name: str, text: TextIO) -> "pd.DataFrame":
+    import pandas as pd
+
+    separator, skipped, header, decimal = _layout(name, list(islice(text, _FIRST_LINES)))
+    text.seek(0)
+    for _ in range(skipped):
+        text.readline()
+    is_named = bool(_SAMPLE_NAMES.fullmatch(header[0]))
+    table = pd.read_csv(
+        text, sep=separator, decimal=decimal, header=None, skipinitialspace=True, dtype={0: str} if is_named else None
+    )
+    table = table.dropna(how="all")
+    if table.iloc[:, len(header) :].notna().any(axis=None) or table.shape[1] < len(header):
+        raise ValueError(f"{name} has {len(header):,} names in its header, but {table.shape[1]:,} columns below it")
+    table = table.iloc[:, : len(header)].set_axis(header, axis=1)
+    first = table.iloc[:, 0]
+    if is_named or (pd.to_numeric(first, errors="coerce").isna().mean() > 0.5 and first.nunique() > len(first) / 4):
+        return table.iloc[:, 1:].set_axis(pd.Index(first.str.strip(), name=header[0]))
+    return table.reset_index(drop=True)
+
+
+def read_table(source: str | Path | bytes, name: str = "the file") -> "pd.DataFrame":
+    """From a path or from a file's bytes. A first column of names becomes the index."""
+    import pandas as pd
+
+    if not isinstance(source, bytes):
+        name = str(source)
+    if (len(source) if isinstance(source, bytes) else Path(source).stat().st_size) > MOST_BYTES:
+        raise ValueError(f"{name} is larger than the limit of {MOST_BYTES / 1e9:g} GB")
+    with io.TextIOWrapper(io.BytesIO(source) if isinstance(source, bytes) else open(source, "rb"), "utf-8-sig") as text:
+        try:
+            return _read(name, text)
+        except UnicodeDecodeError:
+            raise ValueError(f"{name} is not UTF-8 text: save it as “CSV UTF-8”") from None
+        except (csv.Error, pd.errors.ParserError) as error:
+            raise ValueError(f"{name} cannot be read as a table: {error}") from None

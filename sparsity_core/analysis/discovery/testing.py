@@ -1,0 +1,149 @@
+"""A p-value for each input, from the debiased Lasso with Bellec's adjustment for degrees of freedom."""
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from scipy.special import ndtr
+
+from sparsity_core.errors import ConvergenceError
+from sparsity_core.model.arguments import Range, shown
+from sparsity_core.numerics.arrays import Array
+from sparsity_core.numerics.descent import LOGISTIC, SQUARED, Descent, Loss
+
+from .data import aligned, as_table, checked_inputs, checked_outcome, covariate_basis
+from .samples import refuse_faulty_samples
+from .structure import ROUNDING, components, own_parts, project_out
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FDR = Range("fdr", 1e-12, 1 - 1e-12)
+_PENALTIES = 3.6 * 0.8 ** np.arange(25)
+"""In units of the residual's length before any input is fitted, which is the noise in an input's correlation."""
+_AIM = 1e-3
+_WORTH_A_LOOK = 2
+
+Progress = Callable[[str], object]
+
+
+class _Chosen(NamedTuple):
+    left_out_loss: float
+    weights: Array
+    predictions: Array
+    freedom: float
+    """V = tr[D − DA(AᵀDA)⁻¹AᵀD], for the curvatures D and the columns A that are in use."""
+
+
+def _loss(y: Array, unpenalised: Array) -> tuple[Loss, Array, float]:
+    """The loss, the outcome as it takes it, and the length of the residual that the unpenalised columns leave."""
+    if len(np.unique(y)) == 2:
+        signs = np.where(y == y.max(), 1.0, -1.0)
+        null = Descent(np.zeros((len(y), 1)), signs, LOGISTIC, 1, unpenalised)
+        null.descend(1, _AIM)
+        # Where these columns all but separate the classes, a logistic fit learns from too few samples, or has no end.
+        if null.curvature.sum() > 2 * unpenalised.shape[1]:
+            return LOGISTIC, signs, float(np.linalg.norm(null.residual))
+    y = (y - y.mean()) / np.ptp(y)
+    rest = y - unpenalised @ (y @ unpenalised) / len(y)
+    if rest @ rest < ROUNDING * (y @ y):
+        raise ValueError("the covariates decide y completely, so nothing is left for X to explain: is y among them?")
+    return SQUARED, rest / np.linalg.norm(rest), 1.0
+
+
+def _best_fit(inputs: Array, y: Array, loss: Loss, unpenalised: Array, unit: float, progress: Progress) -> _Chosen:
+    """Lower the penalty until the loss on left-out samples, which one fit can estimate, has risen twice."""
+    descent, fits = Descent(inputs, y, loss, 1, unpenalised), list[_Chosen]()
+    for step, penalty in enumerate(unit * _PENALTIES):
+        progress(f"fitting penalty {step + 1}")
+        descent.descend(penalty, _AIM)
+        if not descent.miss(penalty) < 10 * _AIM:
+            raise ConvergenceError("the penalised fit did not reach its minimum")
+        used = unpenalised.shape[1] + np.count_nonzero(descent.weights)
+        if fits and used >= len(y) - 1:
+            break
+        freedom = float(len(y) - used)
+        if loss is LOGISTIC:
+            weighted = np.hstack([unpenalised, inputs[:, descent.weights != 0]]) * np.sqrt(descent.curvature)[:, None]
+            freedom = float(descent.curvature @ (1 - np.sum(np.linalg.qr(weighted)[0] ** 2, axis=1)))
+        left_out = loss.total(y, descent.predictions - descent.residual * used / max(freedom, ROUNDING))
+        fits.append(_Chosen(left_out, descent.weights, descent.predictions, freedom))
+        if len(fits) > 2 and fits[-1].left_out_loss > fits[-2].left_out_loss > 1.000001 * fits[-3].left_out_loss:
+            break
+    return min(fits, key=lambda fit: fit.left_out_loss)
+
+
+def tested(inputs: Array, y: Array, basis: Array, progress: Progress = lambda _: None) -> tuple[Array, Array, Array]:
+    """Each input's z, p and q, or NaN if nothing is left of it. It overwrites `inputs`, which are stored by column.
+
+    The orthonormal `basis` spans a constant and the covariates.
+    """
+    from scipy.stats import false_discovery_control
+
+    rows, count = inputs.shape
+    progress("finding broad components")
+    project_out(inputs, basis)
+    broad = components(inputs, rows - basis.shape[1], rows // 10)
+    basis = np.hstack([basis, broad])
+    varies = project_out(inputs, broad) > ROUNDING
+    freedom, unpenalised = rows - basis.shape[1], basis * math.sqrt(rows)
+    loss, y, unit = _loss(y, unpenalised)
+    inputs *= math.sqrt(freedom)
+    fit = _best_fit(inputs, y, loss, unpenalised, unit, progress)
+    inputs /= math.sqrt(freedom)
+    progress("adjusting for neighbours")
+    residual, curvature = loss.derivatives(y, fit.predictions)
+    length = np.linalg.norm(residual)
+    z = (fit.freedom * fit.weights + math.sqrt(freedom) * (residual.astype(np.float32) @ inputs)) / length
+    for place, own, neighbours in own_parts(inputs, np.flatnonzero(np.abs(z) > _WORTH_A_LOOK), freedom):
+        share = max(own @ own, ROUNDING)
+        field = fit.freedom * fit.weights[place] * share + math.sqrt(freedom) * own @ residual
+        z[place] = field / length / math.sqrt(share * freedom / (freedom - neighbours)) * (share > ROUNDING)
+    z, q = np.where(varies, z, np.nan), np.full(count, np.nan)
+    p = 2 * ndtr(-np.abs(z))
+    q[varies] = false_discovery_control(p[varies])
+    return z, p, q
+
+
+def discover(
+    X: Any, y: Any, fdr: float = 0.1, covariates: Any = None, *, progress: Progress | None = None
+) -> "pd.DataFrame":
+    """Test whether each input tells something about the outcome that the other inputs do not.
+
+    Args:
+        X: A row for each sample and a column for each input, in any units. A DataFrame gives the inputs their names.
+        y: Two labels, or numbers. If it and `X` are pandas objects, their rows are matched by name.
+        fdr: The share of false picks to allow, on average.
+        covariates: Columns to adjust for, with no penalty and no test. Those of text or categories are categorical.
+        progress: Called with a few words as each stage starts.
+
+    Returns:
+        A pandas table with a row for each input, in X's order: `z`, its two-sided `p`, Benjamini and Hochberg's `q`,
+        and whether it is `picked`. A constant input has NaN, and copies of one input share one test.
+
+    Example:
+        >>> import numpy as np
+        >>> import sparsity_core as sc
+        >>> random = np.random.default_rng(0)
+        >>> X = random.normal(size=(200, 500))
+        >>> found = sc.discover(X, X[:, 3] - X[:, 7] + random.normal(size=200))
+        >>> found.index[found["picked"]].tolist()
+        [3, 7]
+    """
+    import pandas as pd
+
+    rate, table = FDR.number(fdr), as_table("X", X)
+    if not (progress is None or callable(progress)):
+        raise TypeError(f"progress must be a function, such as print, got {shown(progress)}")
+    progress = progress or (lambda _: None)
+    progress("checking the data")
+    labels = next((given.index for given in (X, y) if isinstance(given, pd.DataFrame | pd.Series)), None)
+    outcome = checked_outcome(aligned("y", y, table, labels))
+    basis = covariate_basis(
+        table.iloc[:, :0] if covariates is None else aligned("covariates", covariates, table, labels)
+    )
+    inputs = checked_inputs("X", table)
+    refuse_faulty_samples("X", table, inputs.columns)
+    z, p, q = (np.append(values, np.nan)[inputs.places] for values in tested(inputs.columns, outcome, basis, progress))
+    return pd.DataFrame({"z": z * inputs.signs, "p": p, "q": q, "picked": q <= rate}, index=table.columns)
