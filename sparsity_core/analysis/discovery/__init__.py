@@ -2,6 +2,6 @@
 
 from .files import read_table
 from .pilot import Pilot
-from .testing import discover, tested
+from .testing import discover, scores
 
-__all__ = ["Pilot", "discover", "read_table", "tested"]
+__all__ = ["Pilot", "discover", "read_table", "scores"]

@@ -68,8 +68,12 @@ def _own_shares(inputs: Array) -> Array:
         )
     probes = some_of(count, _PROBES)
     shares = np.array([own @ own * freedom / (freedom - used) for _, own, used in own_parts(inputs, probes, freedom)])
+    logs = np.log(np.clip(left[probes] * shares, 0.01, 1))
+    # Each logarithm has a sampling variance of 4(1 − share)/f, and that part of their spread is not real.
+    real = math.sqrt(max(1 - 4 * np.mean(1 - np.exp(logs)) / freedom / max(logs.var(), 1e-9), 0))
     # The moments give the harmonic mean of the shares. The neighbours account for a part of it, or for all.
-    return np.asarray(left[probes] * shares * min(diffuse * np.mean(1 / np.maximum(shares, 0.01)), 1))
+    unseen = min(diffuse * np.mean(1 / np.maximum(shares, 0.01)), 1)
+    return np.asarray(np.exp(logs.mean() + real * (logs - logs.mean())) * unseen)
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,7 @@ def _best_fit(inputs: Array, y: Array, loss: Loss, unpenalised: Array, unit: flo
     return min(fits, key=lambda fit: fit.left_out_loss)
 
 
-def tested(inputs: Array, y: Array, basis: Array, progress: Progress = lambda _: None) -> tuple[Array, Array, Array]:
+def scores(inputs: Array, y: Array, basis: Array, progress: Progress = lambda _: None) -> tuple[Array, Array, Array]:
     """Each input's z, p and q, or NaN if nothing is left of it. It overwrites `inputs`, which are stored by column.
 
     The orthonormal `basis` spans a constant and the covariates.
@@ -93,7 +93,7 @@ def tested(inputs: Array, y: Array, basis: Array, progress: Progress = lambda _:
     fit = _best_fit(inputs, y, loss, unpenalised, unit, progress)
     inputs /= math.sqrt(freedom)
     progress("adjusting for neighbours")
-    residual, curvature = loss.derivatives(y, fit.predictions)
+    residual = loss.derivatives(y, fit.predictions)[0]
     length = np.linalg.norm(residual)
     z = (fit.freedom * fit.weights + math.sqrt(freedom) * (residual.astype(np.float32) @ inputs)) / length
     for place, own, neighbours in own_parts(inputs, np.flatnonzero(np.abs(z) > _WORTH_A_LOOK), freedom):
@@ -140,10 +140,9 @@ def discover(
     progress("checking the data")
     labels = next((given.index for given in (X, y) if isinstance(given, pd.DataFrame | pd.Series)), None)
     outcome = checked_outcome(aligned("y", y, table, labels))
-    basis = covariate_basis(
-        table.iloc[:, :0] if covariates is None else aligned("covariates", covariates, table, labels)
-    )
+    others = table.iloc[:, :0] if covariates is None else aligned("covariates", covariates, table, labels)
+    basis = covariate_basis(others)
     inputs = checked_inputs("X", table)
     refuse_faulty_samples("X", table, inputs.columns)
-    z, p, q = (np.append(values, np.nan)[inputs.places] for values in tested(inputs.columns, outcome, basis, progress))
+    z, p, q = (np.append(values, np.nan)[inputs.places] for values in scores(inputs.columns, outcome, basis, progress))
     return pd.DataFrame({"z": z * inputs.signs, "p": p, "q": q, "picked": q <= rate}, index=table.columns)
