@@ -1,6 +1,6 @@
 """What is read off solutions: sweeps, plans, profiles, folds and maps."""
 
-from . import fold, profiles, references, single_coupling, sweeps
+from . import discovery, fold, profiles, references, single_coupling, sweeps
 from .outcomes import Outcomes, outcomes, share_of_wrong_labels
 from .phase_map import ALPHA_RANGE, PhaseMap, Slice, map_along
 from .sweeps import Line
@@ -11,6 +11,7 @@ __all__ = [
     "Outcomes",
     "PhaseMap",
     "Slice",
+    "discovery",
     "fold",
     "map_along",
     "outcomes",
