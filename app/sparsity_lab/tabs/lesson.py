@@ -6,15 +6,18 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from sparsity_core.model import choice, shown
+from sparsity_lab.drawing.declaration import Plot
+from sparsity_lab.settings import link
 
 from .registry import SETTINGS, TABS, Settings
 from .tour import MOST_STEPS, Step
 from .tour.typed import read_toml
+from .vary import read_vary
 
 MOST_CHARACTERS = 500_000
 _LONGEST = {"title": 80, "question": 1200, "look": 1200, "hands_on": 200}
 """Of the words, in characters. More would crowd out the plots."""
-_KEYS = ("title", "start", "question", "reveal", "look", "hands_on", "plot")
+_KEYS = ("title", "start", "question", "reveal", "look", "hands_on", "plot", "vary")
 _MAY_BE_EMPTY = ("start", *Step._field_defaults)
 _ADDRESS = re.compile(r"^[^=&]*\?")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]|(?<=[^\n\t])\t(?=[a-z])")
@@ -69,13 +72,18 @@ def _step(number: int, table: dict[str, object], lesson: str) -> Step:
     if missing := [key for key in Step._fields if key not in texts and key not in Step._field_defaults]:
         raise ValueError(f"step {number}: missing {', '.join(missing)}")
     step = Step(**texts)
-    in_view: dict[str, str] = {}
+    plots: list[Plot] = []
+    states = []
     enlarged: dict[str, str] = {}
     for key, revealed in (("start", False), ("reveal", True)):
         with _at(f"step {number}, {key}"):
             state = state_of(step if revealed else step._replace(reveal=""), revealed)
-        in_view |= {plot.name: plot.name for plot in TABS[state.tab].view_at(state).plots}
+        plots += TABS[state.tab].view_at(state).plots
+        states.append(link.texts_of(state))
         enlarged |= {key: state.enlarge} if state.enlarge else {}
+    with _at(f"step {number}, vary"):
+        read_vary(step.vary, plots, states)
+    in_view = {plot.name: plot.name for plot in plots}
     for key, name in enlarged.items():
         with _at(f"step {number}, {key}"):
             choice("enlarge", name, in_view)

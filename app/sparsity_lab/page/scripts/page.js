@@ -28,6 +28,7 @@ export class Page extends EventTarget {
   // Whether the server is still working on something for this page.
   pending = false
   #confirmed = {}
+  #inView = {}
   // Elements by the name of the value that they test, and of the text that they hold.
   #conditional
   #texts = Map.groupBy(all("[data-text]"), ({dataset}) => dataset.text)
@@ -70,12 +71,21 @@ export class Page extends EventTarget {
     if (!reply.values) return
     this.#confirmed = {...this.#confirmed, ...reply.values}
     this.link = reply.link
-    for (const [name, html] of Object.entries(reply.texts)) {
+    for (const [name, html] of this.#news("", reply.texts)) {
       this.#texts.get(name)?.forEach(element => element.innerHTML = html)
     }
     this.#show()
-    for (const [name, change] of Object.entries(reply.plots)) this.cards[name].show(change)
+    for (const [name, change] of Object.entries(reply.plots)) {
+      this.cards[name].show({...change, layers: Object.fromEntries(this.#news(name, change.layers))})
+    }
     this.#markPending(reply.pending)
+  }
+
+  // The texts, or a plot's layers, that are not the very ones in view. A recording gives them all for each state.
+  #news(plot, parts) {
+    const inView = this.#inView[plot] ??= {}, news = Object.entries(parts).filter(([name, part]) => inView[name] !== part)
+    Object.assign(inView, parts)
+    return news
   }
 
   // While any cause lasts, every number and plot looks out of date.

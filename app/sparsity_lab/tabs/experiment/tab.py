@@ -1,5 +1,6 @@
 """Experiment: does it happen at finite N?"""
 
+import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -41,6 +42,7 @@ def snippet(setup: Setup, methods: tuple[str, ...], series: dict[str, Series]) -
 class Experiment(Tab):
     name = "experiment"
     views = {"": View((SIMULATED_ERROR, SIMULATED_N_EFF, COUPLINGS, HISTOGRAM), snippet=snippet)}
+    launch = "run"
     context = {"students": SIMULATED}
 
     def __init__(self, settings: ExperimentSettings, refresh: Callable[[], None]) -> None:
@@ -148,6 +150,15 @@ class Experiment(Tab):
                     self.settings.param.update(self.run.setup.settings, methods=list(self.run.methods))
             case _:
                 super().act(action)
+
+    def finish(self) -> None:
+        if not self._current:
+            self.act(self.launch)
+        while self.run and self._running:
+            time.sleep(0.05)
+            self.run.catch_up()
+        if self.run and self.run.status != FINISHED:
+            raise ValueError(f"the experiment stopped after {self.run.done:,} of its {self.run.total:,} students")
 
     def _redraw_if_in_view(self) -> None:
         if self.settings.tab == self.name:

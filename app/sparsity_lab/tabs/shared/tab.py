@@ -45,6 +45,8 @@ class Tab:
     """Constants for the tab's template."""
     worth_preparing: ClassVar[bool] = False
     """Whether the texts of its first view take so long that the server should work them out as it starts."""
+    launch: ClassVar[str] = ""
+    """The action of a button that starts seeded work, whose result an exported file shows."""
     plots: ClassVar[tuple[Plot, ...]]
 
     def __init_subclass__(cls) -> None:
@@ -81,6 +83,9 @@ class Tab:
     def act(self, action: str) -> None:
         """Respond to a button with this `data-action`. A ValueError reaches the visitor as a notice."""
         raise ValueError(f"the {self.name} tab has no action called {action!r}")
+
+    def finish(self) -> None:
+        """Do the work of `launch` for the present settings, and wait for it. Only a recording calls this."""
 
     def close(self) -> None:
         """Stop any work of its own, because the page has gone."""

@@ -26,6 +26,8 @@ class Step(NamedTuple):
     """What to try next. An exported file leaves it out, since it has fewer controls."""
     plot: str = ""
     """The plot to bring into view."""
+    vary: str = ""
+    """The controls that stay live in an exported file. By default they are those that `reveal` changes."""
     lesson: str = ""
     """The title of the lesson that it belongs to."""
 
