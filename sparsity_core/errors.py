@@ -20,18 +20,14 @@ class CapacityError(ValueError):
 
 
 class UnsolvedError(ValueError):
-    """With `rsb=1`, the equations cannot be solved at this α. They can up to `limit`, and again from `resumes` on."""
+    """The equations have no answer that can be trusted at `alpha`, and the message says why.
 
-    def __init__(self, alpha: float, limit: float, resumes: float = math.inf) -> None:
-        where = f"between {limit:.10g} and {resumes:.10g}" if resumes < math.inf else f"above {limit:.10g}"
-        super().__init__(
-            f"alpha={alpha:.10g} is not solved with rsb=1: {where} the correction is so small that rounding hides it. "
-            "Change alpha, or use rsb=0."
-        )
+    With `rsb=1` they have one up to `limit`, and again from `resumes` on.
+    """
+
+    def __init__(self, message: str, alpha: float = math.nan, limit: float = math.nan, resumes: float = math.inf):
+        super().__init__(message)
         self.alpha, self.limit, self.resumes = alpha, limit, resumes
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.alpha, self.limit, self.resumes)
 
 
 class UnreachableError(ValueError):

@@ -6,15 +6,21 @@ import numpy as np
 from scipy.integrate import quad
 from scipy.special import log_ndtr, ndtr
 
+from sparsity_core.model import Covariance
+from sparsity_core.model.options import Options
 from sparsity_core.model.teacher import Teacher, checked_shape
-from sparsity_core.theory import gibbs
+from sparsity_core.theory.gibbs import Gibbs
+from sparsity_core.theory.shrinkage import Soft
 
 INF = math.inf
 ORDER_PARAMETERS = ("q", "r", "q_hat", "r_hat", "lambda")
 
 
 def solve(alphas, field, beta=INF, sparsity=0.05, noise=0.0, teacher="ternary"):
-    return gibbs.solve(Teacher.checked(sparsity, noise, teacher), field, beta, np.array(alphas, float, ndmin=1))
+    solver = Gibbs(Teacher.checked(sparsity, noise, teacher), Soft(), Covariance(), Options(field, beta))
+    saddles = solver.saddles(np.array(alphas, float, ndmin=1))
+    assert (saddles.residual <= 1e-9).all()
+    return saddles
 
 
 def parameters(saddles, index=0):

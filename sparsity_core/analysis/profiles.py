@@ -19,7 +19,7 @@ _MOST_POINTS = 2000
 
 def _ends(solution: Solution, margin: float) -> float:
     """The farthest |J| within three widths of a peak, and `margin` more."""
-    (centres, widths), shape = solution._couplings.peaks, solution._shape
+    (centres, widths), shape = solution._couplings.peaks, solution.model.teacher.shape
     # Of normal parts, which overlap, a rare one is followed only until it is as low as the main one at three widths.
     spans = 3 if shape.is_discrete else np.sqrt(np.maximum(9 + 2 * np.log(shape.weights / shape.weights.max()), 0))
     return float((np.maximum(centres, solution.gap) + (spans + margin) * widths).max())

@@ -57,7 +57,7 @@ def _alphas(focus: float, end: float, jumps: Sequence[float] = ()) -> Array:
 def sweep(model: Model, focus: float) -> tuple[Curve, tuple[float, ...]]:
     """The curve, and the α of each of its jumps."""
     jumps = tuple(jump.alpha for jump in model.solver.jumps())
-    return solver.curve(model, _alphas(focus, model.greatest_solved_alpha, jumps)), jumps
+    return solver.curve(model, _alphas(focus, model.solver.greatest_solved_alpha, jumps)), jumps
 
 
 @lru_cache(maxsize=1024)

@@ -1,7 +1,9 @@
-"""What a problem and its answer are: teachers, argument checks and results."""
+"""What a problem and its answer are: teachers, penalties, covariances, argument checks and results."""
 
 from .arguments import ALPHA, ALPHAS, CONTINUOUS_NOISE, NOISE, SPARSITY, Range, choice, shown
+from .covariance import Covariance
 from .options import OPTIONS, STUDY_OPTIONS
+from .penalties import ElasticNet
 from .results import MEASURES, MODEL_PARAMETERS, STUDY_MEASURES
 from .teacher import SHAPES, Teacher, TeacherLike, checked_shape
 
@@ -17,6 +19,8 @@ __all__ = [
     "SPARSITY",
     "STUDY_MEASURES",
     "STUDY_OPTIONS",
+    "Covariance",
+    "ElasticNet",
     "Range",
     "Teacher",
     "TeacherLike",

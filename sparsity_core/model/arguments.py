@@ -29,9 +29,12 @@ class Range:
     name: str
     low: float
     high: float
+    wording: str = ""
+    """What an error says that it must be, where the interval is not the whole truth."""
 
     def _complaint(self, kind: str, value: object) -> str:
-        return f"{self.name} must be {kind} in [{self.low:.10g}, {self.high:.10g}], got {shown(value)}"
+        allowed = self.wording or f"{kind} in [{self.low:.10g}, {self.high:.10g}]"
+        return f"{self.name} must be {allowed}, got {shown(value)}"
 
     def number(self, value: object) -> float:
         if isinstance(value, np.ndarray) and value.ndim == 0:

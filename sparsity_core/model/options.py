@@ -2,79 +2,46 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypedDict
+from dataclasses import replace
+from typing import Any, NamedTuple
 
-from .arguments import Range, choice, shown
+from .arguments import Range, shown
 
-FIELD = Range("field", 0, 1000)
-BETA = Range("beta", 0.01, math.inf)
+FIELD = Range("field", 0, 1000, "a number in [0, 1000] or inf")
 PENALTY = Range("penalty", 0.001, 100)
 L1_RATIO = Range("l1_ratio", 0, 1)
 CASES = Range("cases", 0.01, 0.99)
 CORRELATION = Range("correlation", 0, 0.95)
 GROUP = Range("group", 1, 1000)
-_LARGEST_FINITE_BETA = 1e6
-_RSB = Range("rsb", 0, 1)
+_BETA = Range("beta", 0.01, 1e6, "a number in [0.01, 1000000], or inf for zero temperature")
 
 
-def _field(value: object) -> float:
-    try:
-        field = Range("field", 0, math.inf).number(value)
-        return field if math.isinf(field) else FIELD.number(field)
-    except (TypeError, ValueError) as error:
-        raise type(error)(f"field must be a number in [0, {FIELD.high:g}] or inf, got {shown(value)}") from None
+def _or_infinite(finite: Range) -> Callable[[object], float]:
+    def checked(value: object) -> float:
+        number = replace(finite, high=math.inf).number(value)
+        return number if math.isinf(number) else finite.number(number)
 
-
-def _beta(value: object) -> float:
-    beta = BETA.number(value)
-    if _LARGEST_FINITE_BETA < beta < math.inf:
-        raise ValueError(
-            f"a finite beta must be at most {_LARGEST_FINITE_BETA:.0f}, got {shown(beta)}. "
-            "Lower it, or give beta=inf for zero temperature."
-        )
-    return beta
+    return checked
 
 
 def _penalty(value: object) -> float | str:
-    try:
-        return choice("penalty", value, {"best": "best"}) if isinstance(value, str) else PENALTY.number(value)
-    except (TypeError, ValueError) as error:
-        allowed = f"'best' or a number in [{PENALTY.low:g}, {PENALTY.high:g}]"
-        raise type(error)(f"penalty must be {allowed}, got {shown(value)}") from None
-
-
-def _flips(value: object) -> float:
-    try:
-        return Range("flips", 0, math.nextafter(0.5, 0)).number(value)
-    except (TypeError, ValueError) as error:
-        raise type(error)(f"flips must be a number from 0 to below 0.5, got {shown(value)}") from None
+    allowed = f"'best' or a number in [{PENALTY.low:g}, {PENALTY.high:g}]"
+    if isinstance(value, str) and value.lower() != "best":
+        raise ValueError(f"penalty must be {allowed}, got {shown(value)}")
+    return "best" if isinstance(value, str) else replace(PENALTY, wording=allowed).number(value)
 
 
 _CHECKS: dict[str, Callable[[object], Any]] = {
-    "field": _field,
-    "beta": _beta,
+    "field": _or_infinite(FIELD),
+    "beta": _or_infinite(_BETA),
     "penalty": _penalty,
-    "flips": _flips,
-    "rsb": _RSB.integer,
+    "flips": Range("flips", 0, math.nextafter(0.5, 0), "a number from 0 to below 0.5").number,
+    "rsb": Range("rsb", 0, 1).integer,
     "l1_ratio": L1_RATIO.number,
     "cases": CASES.number,
     "correlation": CORRELATION.number,
     "group": GROUP.integer,
 }
-
-
-class Keywords(TypedDict, total=False):
-    """The options as callers pass them, for type checkers and editors."""
-
-    field: float | None
-    beta: float
-    penalty: float | str
-    flips: float
-    rsb: int
-    l1_ratio: float
-    cases: float
-    correlation: float
-    group: int
 
 
 class Options(NamedTuple):
@@ -99,14 +66,7 @@ class Options(NamedTuple):
     @classmethod
     def checked(cls, **given: object) -> "Options":
         """Those that are not given keep their defaults."""
-        for name in given:
-            if name not in _CHECKS:
-                raise TypeError(f"there is no keyword argument {shown(name)}. The options are {', '.join(_CHECKS)}")
         return cls(**{name: _CHECKS[name](value) for name, value in given.items()})
-
-    @property
-    def is_correlated(self) -> bool:
-        return self.correlation > 0 and self.group > 1
 
 
 OPTIONS = Options._fields

@@ -1,9 +1,9 @@
 """What the public functions return. The cache shares these between callers, so nothing in them can change."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,25 +14,18 @@ from sparsity_core.numerics.arrays import Array, frozen
 from .arguments import Range, choice, shown
 from .options import OPTIONS, STUDY_OPTIONS, Options
 from .saddles import FEWEST, Couplings
-from .teacher import Shape
+from .teacher import Teacher
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Number = TypeVar("Number", float, Array)
+T = TypeVar("T")
 
 MODEL_PARAMETERS = ("sparsity", "noise", "norm", "teacher", "field", "beta")
-MEASURES = (
-    "overlap",
-    "generalization_error",
-    "label_error",
-    "training_error",
-    "n_eff",
-    "cost",
-    "q",
-    "residual",
-)
+MEASURES = ("overlap", "generalization_error", "label_error", "training_error", "n_eff", "cost", "q", "residual")
 STUDY_MEASURES = ("squared_error", "auc", "intercept")
+_COLUMNS = ("alpha", *MODEL_PARAMETERS, "flips", "rsb", "penalty", *MEASURES, "stable", *STUDY_OPTIONS, *STUDY_MEASURES)
 
 _COUPLINGS = Range("J", -math.inf, math.inf)
 _THRESHOLDS = Range("threshold", 0, math.inf)
@@ -44,26 +37,27 @@ def _like(values: Array, argument: Array) -> Any:
     return frozen(values.reshape(argument.shape)) if argument.ndim else float(values[0])
 
 
-class _Parameters(Mapping[str, Number]):
-    """A read-only mapping that, unlike `MappingProxyType`, can be pickled."""
+class Problem(Protocol):
+    """What a result knows of its `theory.Model`."""
 
-    def __init__(self, items: tuple[tuple[str, Number], ...]) -> None:
-        self._values: dict[str, Number] = {name: _shareable(value) for name, value in items}
+    @property
+    def teacher(self) -> Teacher: ...
 
-    def __getitem__(self, name: str) -> Number:
-        return self._values[name]
+    @property
+    def penalty(self) -> Any: ...
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._values)
+    @property
+    def arguments(self) -> Mapping[str, Any]: ...
 
-    def __len__(self) -> int:
-        return len(self._values)
 
-    def __repr__(self) -> str:
-        return repr(self._values)
+class _Argument(Generic[T]):
+    """An attribute of a result that reads its model's argument of the same name."""
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (tuple(self.items()),)
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, result: "_Observables[Any] | None", owner: type) -> T:
+        return cast(T, result.model.arguments[self._name] if result else self)
 
 
 def _shareable(value: Any) -> Any:
@@ -112,20 +106,14 @@ class Result:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class _Observables(Result, Generic[Number]):
+    model: Problem
+    sparsity, noise = _Argument[float](), _Argument[float]()
+    norm, teacher = _Argument[str | float](), _Argument[str | tuple[float, ...]]()
+    field, beta, rsb = _Argument[float](), _Argument[float](), _Argument[int]()
+    flips, cases, l1_ratio = _Argument[float](), _Argument[float](), _Argument[float]()
+    correlation, group = _Argument[float](), _Argument[int]()
+
     alpha: Number
-    sparsity: float
-    noise: float
-    norm: str | float
-    teacher: str | tuple[float, ...]
-    """The name, or the sizes as they were given."""
-    field: float
-    beta: float
-    flips: float
-    rsb: int
-    l1_ratio: float
-    cases: float
-    correlation: float
-    group: int
     penalty: Number
     """The λ in force, given or found. NaN for a method that has none."""
     overlap: Number
@@ -152,9 +140,25 @@ class _Observables(Result, Generic[Number]):
     _order_parameters: tuple[tuple[str, Number], ...]
 
     @property
-    def order_parameters(self) -> Mapping[str, Number]:
-        """The unknowns of the equations that were solved, by name. Each solver has its own."""
-        return _Parameters(self._order_parameters)
+    def order_parameters(self) -> dict[str, Number]:
+        """The unknowns of the equations that were solved, by name, in a new dict. Each solver has its own."""
+        return {name: _shareable(value) for name, value in self._order_parameters}
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The result with all that made it. Every model has the same columns, so tables can be concatenated.
+
+        Returns:
+            A pandas table with a row for each α, and a column for each setting and measure.
+
+        Example:
+            >>> import sparsity_core as sc
+            >>> sc.learning_curve([0.4, 0.8]).to_frame()[["alpha", "norm"]].values.tolist()
+            [[0.4, 'L1'], [0.8, 'L1']]
+        """
+        import pandas as pd
+
+        values, rows = {name: getattr(self, name) for name in _COLUMNS}, np.size(self.alpha)
+        return pd.DataFrame({name: x if isinstance(x, np.ndarray) else [x] * rows for name, x in values.items()})
 
     def _headline(self) -> list[str]:
         # With no penalty the field can only be 0, and a λ that was found is as much an argument as one that was given.
@@ -171,7 +175,6 @@ class Solution(_Observables[float]):
     stable: bool | None
     """Whether the de Almeida–Thouless condition holds, or None if unknown. Unless it does, all here is approximate."""
     _couplings: Couplings
-    _shape: Shape
 
     @property
     def gap(self) -> float:
@@ -222,27 +225,9 @@ class Solution(_Observables[float]):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Curve(_Observables[Array]):
-    """The numbers of `Solution` as arrays over α. Beyond capacity they are NaN, and `stable` is False."""
+    """The numbers of `Solution` as arrays over α. Where `solve` has no answer they are NaN, and `stable` is False."""
 
     stable: Array
-
-    def to_frame(self) -> "pd.DataFrame":
-        """The curve with all that made it, so that tables can be concatenated and grouped.
-
-        Returns:
-            A pandas table with a row for each α, and a column for each setting and measure.
-
-        Example:
-            >>> import sparsity_core as sc
-            >>> sc.learning_curve([0.4, 0.8]).to_frame()[["alpha", "norm"]].values.tolist()
-            [[0.4, 'L1'], [0.8, 'L1']]
-        """
-        import pandas as pd
-
-        names = "alpha", *MODEL_PARAMETERS, "flips", "rsb", "penalty", *MEASURES, "stable"
-        values = {name: getattr(self, name) for name in (*names, *STUDY_OPTIONS, *STUDY_MEASURES)}
-        rows = self.alpha.size
-        return pd.DataFrame({name: x if isinstance(x, np.ndarray) else [x] * rows for name, x in values.items()})
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,11 +1,12 @@
 """What every solver hands back: saddle points, one for each entry of its arrays."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from sparsity_core.errors import UnsolvedError
 from sparsity_core.numerics.arrays import Array
 
 TOLERANCE = 1e-9
@@ -53,9 +54,11 @@ class Saddles:
     """The λ in force, for a method that has one."""
     squared_error: Array | None = None
     intercept: Array | None = None
+    refusals: Mapping[int, UnsolvedError] = field(default_factory=dict)
+    """The α that the arrays leave out, by their place among those asked for, each with the reason."""
 
     def taken(self, indices: Array) -> "Saddles":
-        arrays = {name: values[indices] for name, values in vars(self).items() if isinstance(values, np.ndarray)}
+        arrays: dict[str, Any] = {name: x[indices] for name, x in vars(self).items() if isinstance(x, np.ndarray)}
         return replace(
             self,
             **arrays,

@@ -50,7 +50,7 @@ def winners(spans: Sequence[Sequence[float]] | Array, energies: Callable[[Array,
     """
 
     def tie(before: int, after: int) -> float:
-        def lead(level: Array) -> tuple[Array, Array]:
+        def advantage(level: Array) -> tuple[Array, Array]:
             values, slopes = energies(np.array([before, after]), float(level[0]))
             return -np.diff(values), -np.diff(slopes) * np.exp(level)
 
@@ -58,10 +58,10 @@ def winners(spans: Sequence[Sequence[float]] | Array, energies: Callable[[Array,
         ends_first = spans[after][1] < spans[before][1]
         if high - low < _NARROW:
             return math.inf if ends_first else (low + high) / 2
-        if ends_first and lead(np.array([max(high - 1e-5, low)]))[0] < 0:
+        if ends_first and advantage(np.array([max(high - 1e-5, low)]))[0] < 0:
             return math.inf  # It ends before it is ever ahead.
         guess, goal = max((low + high) / 2, high - 0.2), 1e-6 * min(math.sqrt(high - low), 1)
-        return float(refine_roots(lead, np.array([guess]), np.array([low]), np.array([high]), goal=goal)[0])
+        return float(refine_roots(advantage, np.array([guess]), np.array([low]), np.array([high]), goal=goal)[0])
 
     followed: list[int] = [0]
     switches: list[float] = []

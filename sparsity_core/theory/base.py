@@ -3,30 +3,43 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from sparsity_core.errors import UnsolvedError
+from sparsity_core.model.covariance import Covariance
 from sparsity_core.model.options import Options
 from sparsity_core.model.saddles import Jump, Saddles
 from sparsity_core.model.teacher import Teacher
 from sparsity_core.numerics.arrays import Array
 
 from .capacity import limit
-from .shrinkage import Shrinkage
+
+P = TypeVar("P")
 
 
 @dataclass(frozen=True)
-class Solver(ABC):
-    """One problem, as a cheap and hashable value. A subclass refuses what it cannot solve in `__post_init__`."""
+class Solver(ABC, Generic[P]):
+    """One problem, as a cheap and hashable value. It refuses what its equations do not cover."""
 
     teacher: Teacher
-    shrinkage: Shrinkage
+    penalty: P
+    covariance: Covariance
     options: Options
+
+    PENALTIES: ClassVar[tuple[type, ...]]
+    TAKES_GROUPS: ClassVar[bool] = False
+
+    def __post_init__(self) -> None:
+        name, kinds = type(self).__name__, " or ".join(kind.__name__ for kind in self.PENALTIES)
+        if not isinstance(self.penalty, self.PENALTIES):
+            raise ValueError(f"the {name} solver takes a penalty of the kind {kinds}, got {self.penalty!r}")
+        if not (self.covariance.is_independent or self.TAKES_GROUPS):
+            raise ValueError(f"the {name} solver takes independent inputs only, got {self.covariance!r}")
 
     @abstractmethod
     def saddles(self, alphas: Array) -> Saddles:
-        """The winning saddle point at each α. There may be no α at all, and all are `solved`."""
+        """The winning saddle point at each α, or a refusal. There may be no α, and none is above `greatest_alpha`."""
 
     def branches(self, alpha: float) -> Saddles:
         """Every saddle point at one α, in order along the curve. A convex problem has one."""
@@ -45,11 +58,3 @@ class Solver(ABC):
     def greatest_solved_alpha(self) -> float:
         """Where the curve ends, for a solver that cannot follow it as far as `greatest_alpha`."""
         return self.greatest_alpha
-
-    def solved(self, alphas: Array) -> Array:
-        """Whether `saddles` has an answer at each α."""
-        return alphas <= self.greatest_solved_alpha
-
-    def refusal(self, alpha: float) -> UnsolvedError:
-        """What to raise for an α that is not `solved`."""
-        return UnsolvedError(alpha, self.greatest_solved_alpha)

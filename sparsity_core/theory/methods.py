@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
-from sparsity_core.model.arguments import Range, choice, shown
+from sparsity_core.model.arguments import Range, shown
 from sparsity_core.model.options import Options
+from sparsity_core.model.penalties import ElasticNet
 
 from .base import Solver
 from .gibbs import Gibbs
@@ -18,19 +20,15 @@ from .zero_error.undiluted import Undiluted
 @dataclass(frozen=True)
 class Method:
     name: str | float
-    shrinkage: Shrinkage | None = field(compare=False)
-    """None if there is no penalty."""
-    solver: type[Solver] = field(compare=False)
+    penalty: Shrinkage | ElasticNet | None
+    """As it is while the options that shape it are at their defaults. None if there is no penalty."""
+    solver: type[Solver[Any]] = field(compare=False)
     """What serves the method while every option is at its default."""
-    options: Mapping[str, type[Solver]] = field(compare=False, default_factory=dict)
+    options: Mapping[str, type[Solver[Any]]] = field(compare=False, default_factory=dict)
     """The options that may leave their default, each with the solver that then takes over."""
     refusals: Mapping[str, str] = field(compare=False, default_factory=dict)
     """Why an option has no meaning here, where there is more to say than that it is not solved."""
     defaults: Options = field(compare=False, default=Options())
-
-    @property
-    def fixes_summed_margin(self) -> bool:
-        return self.solver is Convex
 
     @property
     def is_penalised(self) -> bool:
@@ -45,7 +43,7 @@ class Method:
     def takes(self, option: str) -> bool:
         return option in self.options
 
-    def solver_for(self, options: Options) -> type[Solver]:
+    def solver_for(self, options: Options) -> type[Solver[Any]]:
         """Raises `ValueError` unless one solver serves all the options that are in use."""
         used = [name for name, value in options._asdict().items() if value != getattr(self.defaults, name)]
         for name in used:
@@ -81,24 +79,24 @@ _CONVEX = (
     "'logistic' and 'lasso') need no correction: their replica-symmetric answer is exact. Leave rsb at 0"
 )
 _OF_FITS = ("penalty", "l1_ratio", "correlation", "group")
+_OF_LABELS = (*_OF_FITS, "flips", "cases")
 _ROWS = (
     Method("none", None, Undiluted, {"beta": Gibbs}, {"field": _NO_PENALTY, "rsb": _CONVEX}, Options(field=0.0)),
     Method("L1", Soft(), Diluted, {"field": Gibbs, "beta": Gibbs, "rsb": OneStep}),
     Method("L0", Hard(), Diluted, {"rsb": OneStep}, {"field": _NO_VOLUME, "beta": Gibbs.NEEDS_FINITE_FIELD}),
     Method("convex", Soft(), Convex, {}, {"beta": Gibbs.NEEDS_FINITE_FIELD, "rsb": _CONVEX}),
-    Method("logistic", Soft(), Logistic, dict.fromkeys((*_OF_FITS, "flips", "cases"), Logistic), {"rsb": _CONVEX}),
-    Method("lasso", Soft(), Lasso, dict.fromkeys(_OF_FITS, Lasso), {"rsb": _CONVEX}),
+    Method("logistic", ElasticNet(), Logistic, dict.fromkeys(_OF_LABELS, Logistic), {"rsb": _CONVEX}),
+    Method("lasso", ElasticNet(), Lasso, dict.fromkeys(_OF_FITS, Lasso), {"rsb": _CONVEX}),
 )
 METHODS = {str(method.name): method for method in _ROWS}
 
 
 def checked_method(norm: object) -> Method:
     """The row of that name. An exponent p between L0 and L1 makes a row of its own."""
-    try:
-        if isinstance(norm, str):
-            return choice("norm", norm, METHODS)
-        p = Range("norm", 0, 1).number(norm)
-    except (TypeError, ValueError) as error:
-        names = ", ".join(map(repr, METHODS))
-        raise type(error)(f"norm must be one of {names} or a number p in [0, 1], got {shown(norm)}") from None
+    if isinstance(norm, str) and (named := [row for key, row in METHODS.items() if key.lower() == norm.lower()]):
+        return named[0]
+    allowed = f"one of {', '.join(map(repr, METHODS))} or a number p in [0, 1]"
+    if isinstance(norm, str):
+        raise ValueError(f"norm must be {allowed}, got {shown(norm)}")
+    p = Range("norm", 0, 1, allowed).number(norm)
     return METHODS[f"L{p:g}"] if p in (0, 1) else Method(p, Power(p), Diluted, {}, {"beta": Gibbs.NEEDS_FINITE_FIELD})

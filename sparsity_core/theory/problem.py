@@ -1,17 +1,20 @@
 """One learning problem short of its α: the teacher, the method and its options."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from sparsity_core.model.covariance import Covariance
 from sparsity_core.model.options import Options
 from sparsity_core.model.teacher import Teacher
 
 from .base import Solver
 from .methods import Method, checked_method
-from .shrinkage import Hard
 from .zero_error.diluted import Diluted
 from .zero_error.equations import Equations
+
+_SHAPING = ("l1_ratio",)
+"""The options that are fields of a penalty."""
 
 
 @dataclass(frozen=True)
@@ -31,9 +34,18 @@ class Model:
         return model
 
     @cached_property
-    def solver(self) -> Solver:
-        # With no penalty the field passes unchanged, as under a hard threshold of 0.
-        return self.norm.solver_for(self.options)(self.teacher, self.norm.shrinkage or Hard(), self.options)
+    def penalty(self) -> Any:
+        """The method's penalty, in the shape that the options give it."""
+        shape = {name: value for name in _SHAPING if (value := getattr(self.options, name)) != getattr(Options(), name)}
+        return replace(self.norm.penalty, **shape) if self.norm.penalty and shape else self.norm.penalty
+
+    @property
+    def covariance(self) -> Covariance:
+        return Covariance(self.options.correlation, self.options.group)
+
+    @cached_property
+    def solver(self) -> Solver[Any]:
+        return self.norm.solver_for(self.options)(self.teacher, self.penalty, self.covariance, self.options)
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -57,10 +69,6 @@ class Model:
     def greatest_alpha(self) -> float:
         """The capacity, or ∞ for a student who tolerates training errors."""
         return self.solver.greatest_alpha
-
-    @property
-    def greatest_solved_alpha(self) -> float:
-        return self.solver.greatest_solved_alpha
 
     @property
     def equations(self) -> Equations | None:

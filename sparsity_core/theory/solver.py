@@ -1,15 +1,16 @@
 """The public face of the replica calculation: check the arguments, solve, verify and cache."""
 
 import math
+from dataclasses import replace
 from functools import lru_cache
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sparsity_core.errors import CapacityError, ConvergenceError
 from sparsity_core.model.arguments import ALPHA, ALPHAS
-from sparsity_core.model.options import Keywords
+from sparsity_core.model.options import OPTIONS
 from sparsity_core.model.results import MEASURES, Curve, Solution, Transition
 from sparsity_core.model.saddles import GROUP_TOLERANCE, TOLERANCE, Saddles
 from sparsity_core.model.teacher import Teacher, TeacherLike
@@ -23,13 +24,27 @@ _BATCH = 1024
 """The most α values solved at once. It bounds the working memory, and the size of a cached curve."""
 
 
+def _model(arguments: dict[str, Any]) -> Model:
+    """From the arguments of one of the functions below."""
+    return Model.checked(**{name: arguments[name] for name in ("sparsity", "noise", "norm", "teacher", *OPTIONS)})
+
+
 def solve(
     alpha: float,
     sparsity: float = 0.05,
     noise: float = 0.0,
     norm: str | float = "L1",
     teacher: TeacherLike = "ternary",
-    **options: Unpack[Keywords],
+    *,
+    field: float | None = None,
+    beta: float = math.inf,
+    rsb: int = 0,
+    penalty: float | str = "best",
+    l1_ratio: float = 1.0,
+    correlation: float = 0.0,
+    group: int = 1,
+    cases: float = 0.5,
+    flips: float = 0.0,
 ) -> Solution:
     """The student that learns from α examples per input. Where there are several, the one of least cost.
 
@@ -39,16 +54,19 @@ def solve(
         noise: The deviation γ of the noise that is added to the teacher's output.
         norm: "none", "L1", "L0", "convex", "logistic", "lasso" or an exponent p in [0, 1].
         teacher: "ternary", "gaussian", "laplace" or a list of equally likely sizes of the non-zero couplings.
-        options: For the paper's students, `field` is the weight h of the penalty, `beta` the inverse temperature,
-            and `rsb=1` a step of replica symmetry breaking. "logistic" and "lasso" take λ or "best" as `penalty`,
-            its share of L1 as `l1_ratio`, and a `correlation` between the inputs of each `group`. "logistic" also
-            takes the share of `cases`, and of labels reversed at random as `flips`.
+        field, beta: The weight h of the penalty, and the inverse temperature, for the paper's students.
+        rsb: 1 for a step of replica symmetry breaking, for "L1" and "L0".
+        penalty: The λ of a penalised fit, or "best" for the one of least error.
+        l1_ratio: The share of L1 in the penalty of "logistic" or "lasso", down to 0 for ridge.
+        correlation, group: Between the inputs of one group, and its size, for "logistic" or "lasso".
+        cases, flips: The shares of labels that are +1, and that are reversed at random, for "logistic".
 
     Returns:
         A `Solution`, with `generalization_error`, `n_eff`, `density(J)` and `precision_recall(threshold)`.
 
     Raises:
         CapacityError: No student fits so many noisy examples.
+        UnsolvedError: The equations have no answer here that can be trusted.
 
     Example:
         >>> import sparsity_core as sc
@@ -58,8 +76,7 @@ def solve(
         >>> round(fit.squared_error, 3)
         0.303
     """
-    model = Model.checked(sparsity, noise, norm, teacher, **options)
-    return solution(model, ALPHA.number(alpha))
+    return solution(_model(locals()), ALPHA.number(alpha))
 
 
 def learning_curve(
@@ -68,24 +85,33 @@ def learning_curve(
     noise: float = 0.0,
     norm: str | float = "L1",
     teacher: TeacherLike = "ternary",
-    **options: Unpack[Keywords],
+    *,
+    field: float | None = None,
+    beta: float = math.inf,
+    rsb: int = 0,
+    penalty: float | str = "best",
+    l1_ratio: float = 1.0,
+    correlation: float = 0.0,
+    group: int = 1,
+    cases: float = 0.5,
+    flips: float = 0.0,
 ) -> Curve:
     """`solve` at every α of a sequence.
 
     Args:
         alphas: Examples per input, in any order.
-        sparsity, noise, norm, teacher, options: As in `solve`.
+        sparsity, noise, norm, teacher, field, beta, rsb, penalty, l1_ratio, correlation, group, cases, flips:
+            As in `solve`.
 
     Returns:
-        A `Curve`, whose arrays are in the order of `alphas`, with NaN beyond the capacity.
+        A `Curve`, whose arrays are in the order of `alphas`, with NaN where `solve` has no answer.
 
     Example:
         >>> import sparsity_core as sc
         >>> sc.learning_curve([0.4, 0.8, 5.0], noise=0.1, norm="convex").generalization_error.round(2).tolist()
         [0.33, 0.2, nan]
     """
-    model = Model.checked(sparsity, noise, norm, teacher, **options)
-    return curve(model, ALPHAS.sequence(alphas))
+    return curve(_model(locals()), ALPHAS.sequence(alphas))
 
 
 def branches(
@@ -94,12 +120,22 @@ def branches(
     noise: float = 0.0,
     norm: str | float = "L0",
     teacher: TeacherLike = "ternary",
-    **options: Unpack[Keywords],
+    *,
+    field: float | None = None,
+    beta: float = math.inf,
+    rsb: int = 0,
+    penalty: float | str = "best",
+    l1_ratio: float = 1.0,
+    correlation: float = 0.0,
+    group: int = 1,
+    cases: float = 0.5,
+    flips: float = 0.0,
 ) -> tuple[Solution, ...]:
     """Every saddle point at this α, of which `solve` gives the cheapest.
 
     Args:
-        alpha, sparsity, noise, norm, teacher, options: As in `solve`, so a finite field needs `norm="L1"`.
+        alpha, sparsity, noise, norm, teacher, field, beta, rsb, penalty, l1_ratio, correlation, group, cases, flips:
+            As in `solve`, so a finite field needs `norm="L1"`.
 
     Returns:
         Solutions in order along the curve: one, and two more for each fold that spans this α.
@@ -109,7 +145,7 @@ def branches(
         >>> len(sc.branches(0.5)), len(sc.branches(0.789))
         (1, 3)
     """
-    model = Model.checked(sparsity, noise, norm, teacher, **options)
+    model = _model(locals())
     saddles = verified(model, model.solver.branches(_solvable(model, ALPHA.number(alpha))))
     return tuple(solution_at(model, saddles, index) for index in range(saddles.alpha.size))
 
@@ -136,12 +172,22 @@ def transition(
     noise: float = 0.0,
     norm: str | float = "L0",
     teacher: TeacherLike = "ternary",
-    **options: Unpack[Keywords],
+    *,
+    field: float | None = None,
+    beta: float = math.inf,
+    rsb: int = 0,
+    penalty: float | str = "best",
+    l1_ratio: float = 1.0,
+    correlation: float = 0.0,
+    group: int = 1,
+    cases: float = 0.5,
+    flips: float = 0.0,
 ) -> Transition | None:
     """Where the generalization error jumps. Of several jumps, the largest.
 
     Args:
-        sparsity, noise, norm, teacher, options: As in `solve`, so a finite field needs `norm="L1"`.
+        sparsity, noise, norm, teacher, field, beta, rsb, penalty, l1_ratio, correlation, group, cases, flips:
+            As in `solve`, so a finite field needs `norm="L1"`.
 
     Returns:
         A `Transition` with `alpha`, `error_before` and `error_after`, or None if the error is continuous in α.
@@ -151,8 +197,7 @@ def transition(
         >>> round(sc.transition().alpha, 3), sc.transition(norm="convex")
         (0.789, None)
     """
-    model = Model.checked(sparsity, noise, norm, teacher, **options)
-    return transition_of(model)
+    return transition_of(_model(locals()))
 
 
 def transitions_of(model: Model) -> list[Transition]:
@@ -172,13 +217,14 @@ def transition_of(model: Model) -> Transition | None:
 def _solvable(model: Model, alpha: float) -> float:
     if alpha > model.greatest_alpha:
         raise CapacityError(alpha, model.greatest_alpha)
-    if not model.solver.solved(np.array([alpha]))[0]:
-        raise model.solver.refusal(alpha)
     return alpha
 
 
 def verified(model: Model, saddles: Saddles) -> Saddles:
-    tolerance = GROUP_TOLERANCE if model.options.is_correlated else TOLERANCE
+    """The same saddle points, unless one is refused or misses the tolerance."""
+    for refusal in saddles.refusals.values():
+        raise refusal
+    tolerance = TOLERANCE if model.covariance.is_independent else GROUP_TOLERANCE
     missed = ~(saddles.residual <= tolerance)
     if missed.any():
         raise ConvergenceError(
@@ -186,11 +232,6 @@ def verified(model: Model, saddles: Saddles) -> Saddles:
             f"{saddles.residual[missed][0]:.1e}, above {tolerance:g}, for {model}. Please report this."
         )
     return saddles
-
-
-def _parameters(model: Model) -> dict[str, Any]:
-    """The arguments that a result repeats. Its penalty is the one in force, so that is among the measures."""
-    return {name: value for name, value in model.arguments.items() if name != "penalty"}
 
 
 def _measures(model: Model, saddles: Saddles) -> dict[str, Array]:
@@ -203,7 +244,7 @@ def _measures(model: Model, saddles: Saddles) -> dict[str, Array]:
         "auc": missing if model.norm.is_regression else auc(cosine, model.options.cases),
         "squared_error": missing if saddles.squared_error is None else saddles.squared_error,
         "intercept": np.zeros_like(missing) if saddles.intercept is None else saddles.intercept,
-        "cost": saddles.cost if model.norm.shrinkage else missing,
+        "cost": saddles.cost if model.penalty else missing,
         "penalty": missing if saddles.penalty is None else saddles.penalty,
         "stable": stable,
     }
@@ -212,11 +253,10 @@ def _measures(model: Model, saddles: Saddles) -> dict[str, Array]:
 def solution_at(model: Model, saddles: Saddles, index: int) -> Solution:
     return Solution(
         alpha=float(saddles.alpha[index]),
-        **_parameters(model),
+        model=model,
         **{name: values.item(index) for name, values in _measures(model, saddles).items()},
         _order_parameters=tuple((name, float(values[index])) for name, values in saddles.order_parameters.items()),
         _couplings=saddles.couplings(index),
-        _shape=model.teacher.shape,
     )
 
 
@@ -227,9 +267,11 @@ def solution(model: Model, alpha: float) -> Solution:
 
 def _curve(model: Model, packed_alphas: bytes) -> Curve:
     alphas = np.frombuffer(packed_alphas)
-    feasible = model.solver.solved(alphas)
-    batches = np.array_split(alphas[feasible], 1 + feasible.sum() // _BATCH)
-    solved = [verified(model, model.solver.saddles(batch)) for batch in batches]
+    feasible, solved = alphas <= model.greatest_alpha, []
+    for batch in np.array_split(np.flatnonzero(feasible), 1 + feasible.sum() // _BATCH):
+        saddles = model.solver.saddles(alphas[batch])
+        feasible[batch[list(saddles.refusals)]] = False
+        solved.append(verified(model, replace(saddles, refusals={})))
 
     def spread(parts: list[Any]) -> dict[str, Any]:
         columns = {}
@@ -241,7 +283,7 @@ def _curve(model: Model, packed_alphas: bytes) -> Curve:
 
     return Curve(
         alpha=alphas,
-        **_parameters(model),
+        model=model,
         **spread([_measures(model, saddles) for saddles in solved]),
         _order_parameters=tuple(spread([saddles.order_parameters for saddles in solved]).items()),
     )

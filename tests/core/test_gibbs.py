@@ -179,7 +179,7 @@ def test_the_law_of_the_couplings_has_the_moments_and_tails_of_the_saddle(case):
     for start in (0, 300, 560):
         tails = np.exp(law.log_tails(sizes[start])) * [sparsity, 1 - sparsity]
         assert tails == pytest.approx([integral(part, start) for part in parts], rel=1e-6)
-    assert pickle.loads(pickle.dumps(saddles)).couplings(0) == law
+    assert pickle.loads(pickle.dumps(law)) == law
 
 
 def test_an_answer_does_not_depend_on_its_company():

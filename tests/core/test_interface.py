@@ -1,19 +1,24 @@
 """Errors, immutability and the cache."""
 
 import copy
+import inspect
 import math
 import pickle
 import subprocess
 import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy.integrate import simpson
 
 import sparsity_core as sc
-from sparsity_core.theory import solver
+from sparsity_core.model import OPTIONS, Covariance, ElasticNet, Teacher
+from sparsity_core.model.options import Options
+from sparsity_core.theory import METHODS, Model, solver
+from sparsity_core.theory.shrinkage import Hard, Power
 from sparsity_core.theory.zero_error import trace
 
 BAD = {
@@ -78,6 +83,42 @@ def test_a_meaningless_combination_says_why(settings, reason):
         sc.solve(0.8, **settings)
 
 
+@pytest.mark.parametrize("function", [sc.solve, sc.learning_curve, sc.branches, sc.transition])
+def test_the_signature_shows_every_option_with_its_default(function):
+    parameters = inspect.signature(function).parameters.values()
+    defaults = {
+        parameter.name: parameter.default for parameter in parameters if parameter.kind.name != "POSITIONAL_OR_KEYWORD"
+    }
+    assert defaults == Options(field=None)._asdict()
+    assert set(OPTIONS) <= set(dir(sc.solve(0.8)))
+
+
+@pytest.mark.parametrize(
+    ("norm", "penalty", "options"),
+    [
+        ("lasso", Hard(), {}),
+        ("logistic", Hard(), {}),
+        ("convex", Hard(), {}),
+        ("none", Hard(), {"field": 0}),
+        ("L1", ElasticNet(), {}),
+        ("L1", Hard(), {"field": 3}),
+        ("L1", Power(0.5), {"rsb": 1}),
+    ],
+)
+def test_a_solver_refuses_a_penalty_that_it_cannot_take(norm, penalty, options):
+    model = Model(Teacher.checked(0.05, 0, "ternary"), replace(METHODS[norm], penalty=penalty), Options(**options))
+    with pytest.raises(ValueError, match=f"solver takes a penalty of the kind .*, got {type(penalty).__name__}"):
+        solver.solution(model, 0.8)
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "value"), [(ElasticNet, "l1_ratio", 2), (Covariance, "correlation", 1), (Covariance, "group", 0)]
+)
+def test_a_penalty_and_a_covariance_check_themselves(kind, name, value):
+    with pytest.raises(ValueError, match=f"^{name} must be"):
+        kind(**{name: value})
+
+
 def test_beyond_capacity():
     with pytest.raises(sc.CapacityError, match="no zero-error student") as caught:
         sc.solve(5, noise=0.1)
@@ -110,8 +151,10 @@ def test_results_cannot_be_changed():
     assert curve.alpha[0] == 0.5
     with pytest.raises(AttributeError):
         solution.overlap = 0
-    with pytest.raises(TypeError):
-        solution.order_parameters["K"] = 0
+    with pytest.raises(AttributeError):
+        solution.sparsity = 1
+    solution.order_parameters["K"] = 0
+    assert solution.order_parameters["K"] > 0
     for array in (curve.alpha, curve.n_eff, curve.stable, curve.order_parameters["K"]):
         with pytest.raises(ValueError, match="WRITEABLE"):
             array.setflags(write=True)
@@ -124,17 +167,14 @@ COPIERS = [copy.copy, copy.deepcopy, lambda value: pickle.loads(pickle.dumps(val
 @pytest.mark.parametrize("copied", COPIERS)
 def test_a_copy_is_as_immutable_as_its_original(copied):
     curve, fixed = sc.learning_curve([0.5, 0.8]), copied(sc.bayes_optimal([0.2, 0.3]))
-    parameters = copied(curve.order_parameters)
     for array in (
         copied(curve).alpha,
         copied(curve).stable,
         copied(curve).order_parameters["K"],
-        parameters["K"],
         fixed.overlap,
     ):
         with pytest.raises(ValueError, match="WRITEABLE"):
             array.setflags(write=True)
-    assert (parameters["K"] == curve.order_parameters["K"]).all()
 
 
 @pytest.mark.parametrize("copied", COPIERS)
@@ -204,7 +244,9 @@ def test_a_curve_as_a_table():
     assert frame.n_eff.to_numpy() == pytest.approx(curve.n_eff, nan_ok=True)
     frame.loc[0, "n_eff"] = 2
     assert curve.n_eff[0] < 1
-    assert sc.learning_curve([]).to_frame().columns.equals(frame.columns)
+    for other in (sc.learning_curve([]), sc.solve(0.8, norm="lasso"), sc.solve(0.8, field=3)):
+        assert other.to_frame().columns.equals(frame.columns)
+    assert sc.solve(0.8, teacher=[1, 3]).to_frame().teacher.tolist() == [(1, 3)]
 
 
 @pytest.mark.slow

@@ -55,7 +55,7 @@ def functional(solution, r, q0, mu, Q, Q0_hat, Q1_hat, R_hat, K):
         sides = tilted(sizes, width, edge, gain), tilted(-sizes, width, edge, gain)
         return step * normal(z) @ np.logaddexp.reduce([off, *sides])
 
-    t, shape = solution.sparsity, solution._shape
+    t, shape = solution.sparsity, solution.model.teacher.shape
     parts = [(1 - t, 0, 0), *zip(t * shape.weights, shape.means, shape.variances, strict=True)]
     site = sum(w * log_z_j(R_hat * mean + math.sqrt(Q0_hat + R_hat**2 * variance) * z) for w, mean, variance in parts)
     margins, width = math.sqrt(q0) * z, math.sqrt(1 - q0)

@@ -102,7 +102,7 @@ def test_the_parts_of_the_laplace_teacher_integrate_its_density(rule, signal, th
         return quad(weighted, 0, 30, points=points, epsabs=0, epsrel=1e-9, limit=200)[0]
 
     assert found.aligned == pytest.approx(average(lambda size, part: size * part.aligned), rel=1e-7)
-    assert found.kept == pytest.approx(average(lambda _, part: part.kept), rel=1e-7)
+    assert found.n_eff == pytest.approx(average(lambda _, part: part.n_eff), rel=1e-7)
     scatter = average(lambda size, part: part.scatter + (part.aligned - size * found.aligned) ** 2)
     assert found.scatter == pytest.approx(scatter, rel=1e-6)
 

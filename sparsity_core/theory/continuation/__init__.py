@@ -2,5 +2,6 @@
 
 from .branches import Branches
 from .path import ALPHA_AXIS, LOG_ALPHA, Path, follow, project, settled
+from .solver import Continued
 
-__all__ = ["ALPHA_AXIS", "LOG_ALPHA", "Branches", "Path", "follow", "project", "settled"]
+__all__ = ["ALPHA_AXIS", "LOG_ALPHA", "Branches", "Continued", "Path", "follow", "project", "settled"]

@@ -1,5 +1,5 @@
 """The Gibbs measure of eq. (3) with the L1 penalty, at a finite field h and any inverse temperature β."""
 
-from .solver import Gibbs, solve
+from .solver import Gibbs
 
-__all__ = ["Gibbs", "solve"]
+__all__ = ["Gibbs"]

@@ -102,7 +102,7 @@ class Patterns:
 
     @property
     def potential(self) -> Array:
-        """G_X."""
+        """An example's term of the free entropy, G_X."""
         inside = self._average(np.logaddexp(-self._beta, self._log_contrast + log_ndtr(self._margins)))
         return inside if math.isinf(self._beta) else inside - self._beta * self._lost
 

@@ -48,9 +48,9 @@ class Site(NamedTuple):
     squared_response: Array
     """E[(∂⟨J⟩/∂B)²]. This and the rest play no part in the equations, and are NaN if `brief`."""
     cost: Array
-    """E|J|"""
+    """The mean size of a coupling, E|J|."""
     potential: Array
-    """G_J"""
+    """The coupling's term of the free entropy, G_J."""
 
     @classmethod
     def at(

@@ -48,6 +48,6 @@ def trace(ensemble: Ensemble) -> Branches:
 
 
 @lru_cache(maxsize=64)
-def full_trace(ensemble: Ensemble) -> Branches:
+def whole_trace(ensemble: Ensemble) -> Branches:
     """The curve with the branches that never win too."""
     return _trace(ensemble, _last_alpha(ensemble, _FARTHEST_FOLD)).with_exact_tips()

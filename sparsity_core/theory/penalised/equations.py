@@ -2,7 +2,7 @@
 
     s = R̂/√Q̂        τ = λ/√Q̂        c = √Q̂/K        τ₁ = aτ        δ = (1 − a)τc        V = d·cτ/λ
 
-The unknowns are the logarithms of (s/fidelity, τ, c), and then those of the loss's own. The first, the drive, stays
+The unknowns are the logarithms of (s/attenuation, τ, c), and then those of the loss's own. The first, the drive, stays
 finite as the outcomes lose all meaning.
 """
 
@@ -26,11 +26,11 @@ class Linearised(NamedTuple):
 
     residual: Array
     step: Array
-    """Newton's."""
+    """Newton's step towards the root at this λ."""
     drift: Array
     """How the unknowns move with log λ."""
-    gain: Array
-    """Positive if a stronger penalty would be better."""
+    gradient: Array
+    """Of the merit in log λ, so it is positive if a stronger penalty would be better."""
 
 
 @dataclass(frozen=True)
@@ -42,13 +42,14 @@ class Equations:
 
     def shrinking(self, unknowns: Array) -> Shrinking:
         drive, threshold, scale = np.exp(np.moveaxis(unknowns[..., :3], -1, 0))
-        return Shrinking(self.loss.fidelity * drive, self.l1_ratio * threshold, (1 - self.l1_ratio) * threshold * scale)
+        a = self.l1_ratio
+        return Shrinking(self.loss.attenuation * drive, a * threshold, (1 - a) * threshold * scale)
 
     def student(self, unknowns: Array, order: int) -> Student:
         return Student(*(values[0] for values in self.weights.student(self.shrinking(unknowns[None]), order)))
 
     def merit(self, unknowns: Array, order: int) -> Array:
-        return self.loss.stance(self.student(unknowns, order), np.exp(unknowns[:, 0])).merit
+        return self.loss.prediction(self.student(unknowns, order), np.exp(unknowns[:, 0])).merit
 
     @staticmethod
     def implied(values: Array, alphas: Array, log_penalty: Array) -> Array:
@@ -56,31 +57,45 @@ class Equations:
         root = np.log(alphas) / 2
         return np.asarray(np.stack([root, log_penalty - root, -root], axis=1) + values[..., :3] @ _POWERS[:3, :3].T)
 
-    def linearised(self, unknowns: Array, alphas: Array, log_penalty: Array, order: int) -> Linearised:
-        (count, size), (_, log_threshold, log_scale) = unknowns.shape, unknowns.T[:3]
-        # The weights feel c only through δ. Central differences are for laws that can afford them.
-        felt, sides = 2 if self.l1_ratio == 1 else 3, [1] if self.weights.is_costly else [1, -1]
-        nudges = np.concatenate([np.zeros((1, size)), *(side * _NUDGE * np.eye(felt, size) for side in sides)])
-        nudged = unknowns + nudges[:, None]
+    def _differences(self, unknowns: Array, order: int) -> tuple[Student, Array, Array]:
+        """The student, then its log size, log d, cot θ and merit, and their derivatives in the first three unknowns.
+
+        The derivatives are central differences, or one-sided ones for a costly law. Without a ridge the weights do
+        not depend on c, so that column is 0.
+        """
+        varied, sides = 2 if self.l1_ratio == 1 else 3, [1] if self.weights.is_costly else [1, -1]
+        axes = np.eye(varied, unknowns.shape[1])
+        nudged = unknowns + _NUDGE * np.concatenate([0 * axes[:1], *(side * axes for side in sides)])[:, None]
         student = self.weights.student(self.shrinking(nudged), order)
-        log_size, cotangent, merit = self.loss.stance(student, np.exp(nudged[..., 0]))
-        table = np.array([log_size, np.log(student.freedom), cotangent, merit])
-        behind = table[:, :1] if self.weights.is_costly else table[:, 1 + felt :]
-        rates = (table[:, 1 : 1 + felt] - behind).transpose(2, 0, 1) / (len(sides) * _NUDGE)
-        # The derivatives of what the loss is given: the log size, log V, cot θ and its own unknowns.
+        log_size, cotangent, merit = self.loss.prediction(student, np.exp(nudged[..., 0]))
+        table, slopes = np.array([log_size, np.log(student.freedom), cotangent, merit]), np.zeros((len(unknowns), 4, 3))
+        behind = table[:, :1] if self.weights.is_costly else table[:, 1 + varied :]
+        slopes[..., :varied] = (table[:, 1 : 1 + varied] - behind).transpose(2, 0, 1) / (len(sides) * _NUDGE)
+        return Student(*(values[0] for values in student)), table[:, 0], slopes
+
+    def linearised(self, unknowns: Array, alphas: Array, log_penalty: Array, order: int) -> Linearised:
+        """The equations are a fixed point x = F(x) of the unknowns, and F is a chain of two maps.
+
+            x  →  y = (log size, log V, cot θ, the loss's own unknowns)      by the weights, with the Jacobian `inner`
+            y  →  F, through the loss's averages and `_POWERS`              by the examples, with the Jacobian `outer`
+
+        So Newton's step solves (I − outer·inner)·step = F − x. The same matrix, with ∂F/∂log λ on the right, gives the
+        drift of the root along the path. An equation of the loss's own reads F = 0, so its row has no I.
+        """
+        (count, size), (_, log_threshold, log_scale) = unknowns.shape, unknowns.T[:3]
+        student, (log_size, log_freedom, cotangent, _), rates = self._differences(unknowns, order)
+        # The size is c times that of η, and V = d·cτ/λ. Those factors add whole numbers to the derivatives.
+        length, reaction = np.exp([log_size + log_scale, log_freedom + log_scale + log_threshold - log_penalty])
         inner = np.tile(np.diag([0.0, 0, 0, 1])[:size, :size], (count, 1, 1))
-        inner[:, :3, :felt] = rates[:, :3]
-        inner[:, :2, :3] += [[0, 0, 1], [0, 1, 1]]
-        length, reaction = np.exp(table[:2, 0] + [log_scale, log_scale + log_threshold - log_penalty])
-        values, slopes = self.loss.averages(length, reaction, cotangent[0], unknowns[:, 3:], order)
-        mismatch = np.hstack([self.implied(values, alphas, log_penalty) - unknowns[:, :3], values[:, 3:]])
+        inner[:, :3, :3] = rates[:, :3] + [[0, 0, 1], [0, 1, 1], [0, 0, 0]]
+        values, slopes = self.loss.averages(length, reaction, cotangent, unknowns[:, 3:], order)
         outer = _POWERS[:size, :size] @ slopes
-        by_penalty = np.eye(size)[1] - outer[:, :, 1]
+        mismatch = np.hstack([self.implied(values, alphas, log_penalty) - unknowns[:, :3], values[:, 3:]])
+        by_penalty = np.eye(size)[1] - outer[:, :, 1]  # λ multiplies τ, and divides V.
         jacobian = np.diag([1.0, 1, 1, 0])[:size, :size] - outer @ inner
         # A guess that has strayed may give a singular matrix, which must not stop the other α.
         jacobian[~(abs(np.linalg.det(jacobian)) > 0)] = np.nan
         step, drift = np.moveaxis(np.linalg.solve(jacobian, np.stack([mismatch, by_penalty], axis=-1)), -1, 0)
-        gain = self.loss.urge(np.vecdot(rates[:, 3], drift[:, :felt]), Student(*(values[0] for values in student)))
-        return Linearised(
-            abs(mismatch).max(axis=1), step, drift, np.where(student.n_eff[0] < self.weights.fewest, -1, gain)
-        )
+        gradient = self.loss.scaled_gradient(np.vecdot(rates[:, 3], drift[:, :3]), student)
+        gradient[student.n_eff < self.weights.fewest] = -1
+        return Linearised(abs(mismatch).max(axis=1), step, drift, gradient)

@@ -49,13 +49,13 @@ class Independent:
 
     def student(self, shrinking: Shrinking, order: int) -> Student:
         signal, threshold, ridge = (values.ravel() for values in shrinking)
-        felt, stiffness = np.maximum(signal, FAINTEST), 1 + ridge
-        aligned, _, scatter, n_eff, cost = Soft().response(self.teacher.shape, felt, threshold, self.teacher.sparsity)
+        held, stiffness = np.maximum(signal, FAINTEST), 1 + ridge
+        aligned, _, scatter, n_eff, cost = Soft().response(self.teacher.shape, held, threshold, self.teacher.sparsity)
         # The floors keep an empty student finite: too short to move a margin, and at right angles to the teacher.
-        slope, across = np.maximum(aligned / felt, FEWEST**2), np.sqrt(np.maximum(scatter, FEWEST**1.5))
+        slope, across = np.maximum(aligned / held, FEWEST**2), np.sqrt(np.maximum(scatter, FEWEST**1.5))
         n_eff, lost = np.maximum(n_eff, FEWEST**1.5), 1 - slope
         if (slight := lost < 1e-2).any():
-            lost[slight] = self._clipped(felt[slight], threshold[slight])
+            lost[slight] = self._clipped(held[slight], threshold[slight])
         columns = signal, *(np.array([slope, ridge + lost, across, n_eff]) / stiffness), n_eff, cost / stiffness
         return Student(*(values.reshape(shrinking.signal.shape) for values in columns))
 

@@ -23,7 +23,7 @@ from sparsity_core.numerics.arrays import Array, in_batches
 from sparsity_core.numerics.normal import PEAK, density
 from sparsity_core.numerics.quadrature import unit_rule
 
-from .parts import Averages, Stance, Student
+from .parts import Averages, Prediction, Student
 
 _REACH = 7.0
 _NORMAL_EDGES = np.array([-_REACH, _REACH, -3.5, -1, 0, 3.5])
@@ -59,9 +59,9 @@ class _Class(NamedTuple):
     reaction: Array
     cotangent: Array
     bias: Array
-    """yb"""
+    """The intercept as this class's margin has it, yb."""
     cut: Array
-    """yκ"""
+    """The cut between cases and controls as this class has it, yκ."""
 
     def _moved(self, field: Array) -> Array:
         """Nearly the m − yb at which ωv is `field`, which is all that the edge of a panel needs."""
@@ -100,7 +100,7 @@ class _Nodes(NamedTuple):
     moved: Array
     force: Array
     stretch: Array
-    """ω·dv/dm"""
+    """How far the margin before training moves for each unit of the one after it, ω·dv/dm."""
     v: Array
     step: Array
     normal: Array
@@ -151,12 +151,12 @@ class LogisticLoss:
     cases: float
 
     @property
-    def fidelity(self) -> float:
+    def attenuation(self) -> float:
         return self.teacher.signal_share * (1 - 2 * self.flips)
 
     @property
     def _cut(self) -> float:
-        """κ"""
+        """The cut κ, in deviations of the noisy outcome, above which an example is a case."""
         return float(-ndtri(self.cases))
 
     @property
@@ -165,13 +165,13 @@ class LogisticLoss:
         pull = PEAK * math.exp(-(self._cut**2) / 2) / math.sqrt(self.teacher.sparsity)
         return np.log([share * (1 - share), share * (1 - share), pull]), logit([share] if self._cut else [])
 
-    def stance(self, student: Student, drive: Array) -> Stance:
+    def prediction(self, student: Student, drive: Array) -> Prediction:
         teacher = self.teacher
         along = student.along(teacher.sparsity)
         cotangent = teacher.signal_share * along / np.hypot(student.across, teacher.noise_share * along)
         # The merit is log cot(πε), short of a constant that diverges as the labels lose all meaning.
         merit = np.log(student.slope * drive / student.across)
-        return Stance(np.log(np.hypot(along, student.across)), cotangent, merit)
+        return Prediction(np.log(np.hypot(along, student.across)), cotangent, merit)
 
     def _classes(self, length: Array, reaction: Array, cotangent: Array, own: Array) -> _Class:
         """The cases, and then the controls unless they mirror the cases."""
@@ -200,7 +200,7 @@ class LogisticLoss:
             slopes[:, 3] -= slopes[:, 4]
         return Averages(values[:, :4], slopes[:, :4])
 
-    def measures(self, size: Array, reaction: Array, cotangent: Array, own: Array, kept: Array) -> dict[str, Array]:
+    def measures(self, size: Array, reaction: Array, cotangent: Array, own: Array, nonzero: Array) -> dict[str, Array]:
         def errors(edges: Array, *columns: Array) -> tuple[Array]:
             nodes = _Nodes.of(12, np.minimum(edges, -_Class(*columns).bias), _Class(*columns))
             return (np.add.reduceat(nodes.law(self.flips).sum(axis=1), nodes.starts),)
@@ -208,12 +208,12 @@ class LogisticLoss:
         examples, intercept = self._classes(size, reaction, cotangent, own), own.sum(axis=1) * np.hypot(1, size)
         (wrong,) = in_batches(errors, 2 * _PANELS * 12, examples.edges(), *examples)
         rarer = min(self.cases, 1 - self.cases)
-        missed = np.where(kept, _disagreement(np.clip(-intercept / size, -40, 40), self._cut, cotangent), rarer)
+        missed = np.where(nonzero, _disagreement(np.clip(-intercept / size, -40, 40), self._cut, cotangent), rarer)
         label_error = self.flips + (1 - 2 * self.flips) * missed
         training_error = 2 * wrong.reshape(1 + own.shape[1], size.size).mean(axis=0)
         return {
             "label_error": label_error,
-            "training_error": np.where(kept, training_error, label_error),
+            "training_error": np.where(nonzero, training_error, label_error),
             "intercept": intercept,
         }
 
@@ -224,5 +224,5 @@ class LogisticLoss:
         # With plenty of nearly clean labels the error has a second minimum. It can win for a dense teacher.
         return np.where((alphas > 10) & (self.teacher.sparsity > 0.05), 1 / alphas, math.nan)
 
-    def urge(self, gain: Array, student: Student) -> Array:
-        return gain
+    def scaled_gradient(self, gradient: Array, student: Student) -> Array:
+        return gradient

@@ -30,7 +30,7 @@ class Student(NamedTuple):
     """d, the degrees of freedom for each input."""
     n_eff: Array
     cost: Array
-    """E|η|"""
+    """The mean size of a weight, E|η|."""
 
     def along(self, sparsity: float) -> Array:
         return np.asarray(np.sqrt(sparsity) * self.slope * self.signal)
@@ -54,39 +54,39 @@ class Weights(Protocol):
         """The law of η/length. A length of 0 stands for a student with nothing left."""
 
 
-class Stance(NamedTuple):
-    """All that the examples feel of a student, and how good it is."""
+class Prediction(NamedTuple):
+    """A student's predictions on new examples: all that the loss's averages depend on, and how good they are."""
 
     log_size: Array
     """Of the predictions or of their errors, as the loss needs, in units of c."""
     cotangent: Array
     """Of the angle θ to the noisy outcome."""
     merit: Array
-    """What the best penalty maximises."""
+    """What the best penalty maximises: minus the logarithm of an error."""
 
 
 class Averages(NamedTuple):
     values: Array
-    """The logarithms of Q̂/α, K/α and R̂/(α·fidelity), and any equation of the loss's own, along the last axis."""
+    """The logarithms of Q̂/α, K/α and R̂/(α·attenuation), and any equation of the loss's own, along the last axis."""
     slopes: Array
     """Their derivatives in the log size, log V, cot θ and any unknown of the loss's own, along a further axis."""
 
 
 class Loss(Protocol):
     @property
-    def fidelity(self) -> float:
-        """The factor of the signal s that vanishes as the outcomes lose all meaning."""
+    def attenuation(self) -> float:
+        """The factor by which noisy labels weaken the signal s. It vanishes as they lose all meaning."""
 
     @property
     def empty(self) -> tuple[Array, Array]:
         """For a student with no weights, the first three `Averages.values`, and the loss's own unknowns."""
 
-    def stance(self, student: Student, drive: Array) -> Stance: ...
+    def prediction(self, student: Student, drive: Array) -> Prediction: ...
 
     def averages(self, size: Array, reaction: Array, cotangent: Array, own: Array, order: int) -> Averages: ...
 
-    def measures(self, size: Array, reaction: Array, cotangent: Array, own: Array, kept: Array) -> dict[str, Array]:
-        """Those of `Saddles` that depend on the loss. `kept` says where the student has any weight."""
+    def measures(self, size: Array, reaction: Array, cotangent: Array, own: Array, nonzero: Array) -> dict[str, Array]:
+        """Those of `Saddles` that depend on the loss. `nonzero` says where the student has any weight."""
 
     def weakest(self) -> float:
         """The least penalty that may be called best."""
@@ -94,5 +94,5 @@ class Loss(Protocol):
     def rival_penalties(self, alphas: Array) -> Array:
         """Where the merit may have a second maximum, or NaN."""
 
-    def urge(self, gain: Array, student: Student) -> Array:
+    def scaled_gradient(self, gradient: Array, student: Student) -> Array:
         """The merit's derivative in log λ, rescaled so that it crosses 0 only where the search should stop."""

@@ -49,7 +49,7 @@ class Root(NamedTuple):
     residual: Array
     step: Array
     drift: Array
-    gain: Array
+    gradient: Array
 
     @property
     def improved(self) -> Array:
@@ -169,7 +169,7 @@ def _nearest_best(equations: Equations, alphas: Array, log_penalty: Array, start
     weakest = math.log(equations.loss.weakest())
     log_penalty = np.clip(log_penalty, weakest, _STRONGEST)
     root = _at_penalty(equations, alphas, log_penalty, start, _CLOSE)
-    pending, wanted = np.arange(alphas.size), np.sign(root.gain) * (0.5 if start is None else 0.05)
+    pending, wanted = np.arange(alphas.size), np.sign(root.gradient) * (0.5 if start is None else 0.05)
     low, high = np.where(wanted > 0, log_penalty, -np.inf), np.where(wanted < 0, log_penalty, np.inf)
     for _ in range(_MAX_PENALTIES):
         here = root.log_penalty[pending]
@@ -180,12 +180,12 @@ def _nearest_best(equations: Equations, alphas: Array, log_penalty: Array, start
             break
         last = root.taken(pending)
         root.put(pending, _at_penalty(equations, alphas[pending], target, last.predicted(target), _CLOSE))
-        before, gain = last.gain, root.gain[pending]
-        low, high = np.where(gain > 0, target, low), np.where(gain > 0, high, target)
-        wanted = gain / np.maximum((before - gain) / (target - here), 1e-300 + abs(gain) / _LONGEST_STEP)
+        before, gradient = last.gradient, root.gradient[pending]
+        low, high = np.where(gradient > 0, target, low), np.where(gradient > 0, high, target)
+        wanted = gradient / np.maximum((before - gradient) / (target - here), 1e-300 + abs(gradient) / _LONGEST_STEP)
         # A secant over a long step is too crude to end on, and one that gains little is no match for bisection.
-        wanted = np.sign(gain) * np.maximum(abs(wanted), 0.1 * (target - here) ** 2 * (abs(target - here) > 0.05))
-        slow = (gain * before > 0) & (abs(gain) > abs(before) / 2) & np.isfinite(high - low)
+        wanted = np.sign(gradient) * np.maximum(abs(wanted), 0.1 * (target - here) ** 2 * (abs(target - here) > 0.05))
+        slow = (gradient * before > 0) & (abs(gradient) > abs(before) / 2) & np.isfinite(high - low)
         bisect = slow | (target + wanted < low) | (target + wanted > high)
         wanted[bisect] = (low[bisect] + high[bisect]) / 2 - target[bisect]
     root = _at_penalty(equations, alphas, log_penalty, root.predicted(log_penalty))

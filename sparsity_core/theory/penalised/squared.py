@@ -14,7 +14,7 @@ from sparsity_core.model.options import PENALTY
 from sparsity_core.model.teacher import Teacher
 from sparsity_core.numerics.arrays import Array
 
-from .parts import Averages, Stance, Student
+from .parts import Averages, Prediction, Student
 
 _SLIGHTEST = 1e-9
 """A prediction with less of the signal's variance than this is as good as none, so no stronger penalty is better."""
@@ -23,7 +23,7 @@ _SLIGHTEST = 1e-9
 @dataclass(frozen=True)
 class SquaredLoss:
     teacher: Teacher
-    fidelity: float = 1.0
+    attenuation: float = 1.0
 
     @property
     def empty(self) -> tuple[Array, Array]:
@@ -33,14 +33,14 @@ class SquaredLoss:
         """The variance of the prediction across the teacher, over that of the signal."""
         return np.asarray((student.across / student.signal) ** 2 / self.teacher.sparsity)
 
-    def stance(self, student: Student, drive: Array) -> Stance:
+    def prediction(self, student: Student, drive: Array) -> Prediction:
         scatter = self._scatter(student)
         # Each form of the squared error keeps its digits where the other would cancel.
         explained = student.slope * (2 - student.slope) - scatter
         merit = -np.where(
             explained < 0.5, np.log1p(-np.minimum(explained, 0.5)), np.log(student.shortfall**2 + scatter)
         )
-        return Stance(np.log(math.sqrt(self.teacher.sparsity) * student.signal) - merit / 2, 0 * merit, merit)
+        return Prediction(np.log(math.sqrt(self.teacher.sparsity) * student.signal) - merit / 2, 0 * merit, merit)
 
     def averages(self, size: Array, reaction: Array, cotangent: Array, own: Array, order: int) -> Averages:
         variance, damping = self.teacher.noise**2 + size**2, np.log1p(reaction)
@@ -49,8 +49,8 @@ class SquaredLoss:
         slopes[:, :, 1] = np.outer(reaction / (1 + reaction), [-2, -1, -1])
         return Averages(np.stack([np.log(variance) - 2 * damping, -damping, -damping], axis=1), slopes)
 
-    def measures(self, size: Array, reaction: Array, cotangent: Array, own: Array, kept: Array) -> dict[str, Array]:
-        undefined, error = np.full_like(size, math.nan), np.where(kept, size**2 / self.teacher.sparsity, 1)
+    def measures(self, size: Array, reaction: Array, cotangent: Array, own: Array, nonzero: Array) -> dict[str, Array]:
+        undefined, error = np.full_like(size, math.nan), np.where(nonzero, size**2 / self.teacher.sparsity, 1)
         return {"label_error": undefined, "training_error": undefined, "squared_error": error}
 
     def weakest(self) -> float:
@@ -60,6 +60,6 @@ class SquaredLoss:
     def rival_penalties(self, alphas: Array) -> Array:
         return np.full_like(alphas, math.nan)
 
-    def urge(self, gain: Array, student: Student) -> Array:
+    def scaled_gradient(self, gradient: Array, student: Student) -> Array:
         variance = student.slope**2 + self._scatter(student)
-        return np.asarray(np.minimum(gain / np.minimum(variance, 1), np.log(variance / _SLIGHTEST)))
+        return np.asarray(np.minimum(gradient / np.minimum(variance, 1), np.log(variance / _SLIGHTEST)))

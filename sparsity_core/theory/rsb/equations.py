@@ -97,7 +97,7 @@ class Sides:
 
     @property
     def cost(self) -> Array:
-        return np.asarray(self.site.size / self.length if self._p else self.site.kept)
+        return np.asarray(self.site.size / self.length if self._p else self.site.active)
 
     @property
     def field_unit(self) -> Array:

@@ -113,7 +113,7 @@ class Site(NamedTuple):
     """E⟨∂j/∂y⟩"""
     distortion: Array
     """The mean relative entropy of the law of z₁ − ⟨z₁⟩ to the standard normal."""
-    kept: Array
+    active: Array
     size: Array
     """E⟨|j|⟩"""
 
@@ -146,7 +146,7 @@ def _averages(teacher: Teacher, rule: Rule, spread: Array, signal: Array) -> Sit
 
     cluster = Cluster(rule, offsets)
     on, sizes = cluster.on, cluster.excess + gap
-    mean, kept = on[0] * sizes[0] - on[1] * sizes[1], on[0] + on[1]
+    mean, active = on[0] * sizes[0] - on[1] * sizes[1], on[0] + on[1]
     variance = (on * (cluster.variances + cluster.off * sizes**2)).sum(axis=0) + on[0] * on[1] * sizes.sum(axis=0) ** 2
     leaps = gap * density(cluster.distances).sum(axis=0) * np.exp(-cluster.log_total)
 
@@ -165,9 +165,9 @@ def _averages(teacher: Teacher, rule: Rule, spread: Array, signal: Array) -> Sit
         gain=gain,
         scatter=scatter + above_window(linear_miss, linear_miss),
         variance=averaged(variance) + always_on / slack[:, 0],
-        slope=averaged(kept + leaps) + always_on,
+        slope=averaged(active + leaps) + always_on,
         distortion=averaged(cluster.distortion(mean, variance)) + always_on * normal_distortion(tilt[:, 0]),
-        kept=averaged(kept) + always_on,
+        active=averaged(active) + always_on,
         size=averaged((on * sizes).sum(axis=0)) + above_window(linear_mean, (np.ones(1), np.zeros(1))),
     )
 

@@ -78,5 +78,5 @@ def trace(equations: Equations) -> Branches:
 
 
 @lru_cache(maxsize=32)
-def full_trace(equations: Equations) -> Branches:
+def whole_trace(equations: Equations) -> Branches:
     return trace(equations).with_exact_tips()

@@ -66,8 +66,8 @@ class Power(Shrinkage):
             + _total(opposed, far * above)
             + mean * (density(near_edge) - density(far_edge))
         )
-        kept = tail(near_edge) + tail(far_edge)
-        return Response(mean, noise, scatter, kept, _total(agreeing + opposed, output**self.p))
+        n_eff = tail(near_edge) + tail(far_edge)
+        return Response(mean, noise, scatter, n_eff, _total(agreeing + opposed, output**self.p))
 
     def of_normal(self, signal: Array, threshold: Array) -> Response:
         signal, threshold = np.broadcast_arrays(signal, threshold)

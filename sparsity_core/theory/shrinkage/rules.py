@@ -21,15 +21,15 @@ class Response(NamedTuple):
     """Averages over z, and over a J⁰ of unit second moment."""
 
     aligned: Array
-    """E[J⁰η]"""
+    """The overlap with the teacher, E[J⁰η]."""
     noise: Array
-    """E[zη]"""
+    """The overlap with the noise, E[zη]."""
     scatter: Array
     """E[(η − aligned·J⁰)²], never formed by subtraction: it can be 1e-10 of E[η²]."""
-    kept: Array
-    """P(η ≠ 0)"""
+    n_eff: Array
+    """The share that is not zero, P(η ≠ 0)."""
     cost: Array
-    """E|η|^p"""
+    """The mean penalty, E|η|^p."""
 
 
 @dataclass(frozen=True)
@@ -47,12 +47,12 @@ class Shrinkage(ABC):
 
         def averages(signal: Array, threshold: Array) -> Response:
             weights, scales = (values.T.copy() for values in parts(shape, sparsity, signal, threshold))
-            aligned, noise, scatter, kept, cost = of_part(scales * signal, threshold)
+            aligned, noise, scatter, n_eff, cost = of_part(scales * signal, threshold)
             slope = aligned[1]
             if len(scales) > 2:  # Each part's own slope strays from the common one.
                 slope = (weights * scales * aligned).sum(axis=0) / sparsity
                 scatter = scatter + (aligned - scales * slope) ** 2
-            return Response(slope, *(weights * np.array([noise, scatter, kept, cost])).sum(axis=1))
+            return Response(slope, *(weights * np.array([noise, scatter, n_eff, cost])).sum(axis=1))
 
         return Response(*in_batches(averages, usual_count(shape) * self._NODES, signal, threshold))
 
@@ -99,20 +99,20 @@ class Hard(Shrinkage):
         near, far = threshold - signal, threshold + signal
         near_density, far_density, far_tail = density(near), density(far), tail(far)
         above, below = tails(near)
-        kept, dropped = above + far_tail, below - far_tail
+        n_eff, dropped = above + far_tail, below - far_tail
         lean = near_density - far_density
-        scatter = signal * dropped * (signal * kept + 2 * lean) + (
-            kept + near * near_density + far * far_density - lean * lean
+        scatter = signal * dropped * (signal * n_eff + 2 * lean) + (
+            n_eff + near * near_density + far * far_density - lean * lean
         )
-        return Response(signal * kept + lean, kept + threshold * (near_density + far_density), scatter, kept, kept)
+        return Response(signal * n_eff + lean, n_eff + threshold * (near_density + far_density), scatter, n_eff, n_eff)
 
     def of_normal(self, signal: Array, threshold: Array) -> Response:
         variance = 1 + signal * signal
         edge = threshold / np.sqrt(variance)
-        kept = 2 * tail(edge)
-        slope = kept + 2 * edge * density(edge)
+        n_eff = 2 * tail(edge)
+        slope = n_eff + 2 * edge * density(edge)
         lost = gammainc(1.5, edge * edge / 2)  # 1 − slope
-        return Response(signal * slope, slope, slope * (slope + variance * lost), kept, kept)
+        return Response(signal * slope, slope, slope * (slope + variance * lost), n_eff, n_eff)
 
 
 @dataclass(frozen=True)
@@ -127,15 +127,16 @@ class Soft(Shrinkage):
         height, (above, below) = density(edges), tails(edges)
         mean = height - edges * above
         variance = above + edges * (edges * above * below - height * (below - above)) - height * height
-        kept = above[0] + above[1]
+        n_eff = above[0] + above[1]
         scatter = variance[0] + variance[1] + 2 * mean[0] * mean[1]
-        return Response(mean[0] - mean[1], kept, scatter, kept, mean[0] + mean[1])
+        return Response(mean[0] - mean[1], n_eff, scatter, n_eff, mean[0] + mean[1])
 
     def of_normal(self, signal: Array, threshold: Array) -> Response:
         variance = 1 + signal * signal
         width = np.sqrt(variance)
         edge = threshold / width
-        kept, dropped, height = 2 * tail(edge), erf(edge / math.sqrt(2)), 2 * density(edge)
+        n_eff, dropped, height = 2 * tail(edge), erf(edge / math.sqrt(2)), 2 * density(edge)
         # What regression on u leaves of the variance of η, in units of that of u.
-        unexplained = edge * (edge * kept - height) + dropped * kept
-        return Response(signal * kept, kept, kept * kept + variance * unexplained, kept, width * (height - edge * kept))
+        unexplained = edge * (edge * n_eff - height) + dropped * n_eff
+        cost = width * (height - edge * n_eff)
+        return Response(signal * n_eff, n_eff, n_eff * n_eff + variance * unexplained, n_eff, cost)

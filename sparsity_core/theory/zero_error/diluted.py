@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from typing import ClassVar
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from sparsity_core.model.saddles import Jump, Saddles
 from sparsity_core.numerics.arrays import Array
 from sparsity_core.numerics.folds import Route, winners
 from sparsity_core.theory.base import Solver
-from sparsity_core.theory.shrinkage import ShrunkField
+from sparsity_core.theory.shrinkage import Shrinkage, ShrunkField, Soft
 
 from .equations import Equations, Point
 from .trace import Trace, traced
@@ -86,12 +87,14 @@ def exact_folds(equations: Equations) -> Trace:
     return traced(equations).with_turning_points()
 
 
-class Diluted(Solver):
+class Diluted(Solver[Shrinkage]):
     """The paper's student, on the sphere."""
+
+    PENALTIES: ClassVar[tuple[type, ...]] = (Shrinkage,)
 
     @property
     def equations(self) -> Equations:
-        return Equations(self.teacher, self.shrinkage)
+        return Equations(self.teacher, self.penalty)
 
     def saddles(self, alphas: Array) -> Saddles:
         return _on_branches(self.equations, route(self.equations).at(np.log(alphas)), alphas)
@@ -109,6 +112,8 @@ class Diluted(Solver):
 class Convex(Diluted):
     """The linear program, which fixes the summed margin instead."""
 
+    PENALTIES = (Soft,)
+
     @property
     def equations(self) -> Equations:
-        return Equations(self.teacher, self.shrinkage, fixes_summed_margin=True)
+        return Equations(self.teacher, self.penalty, fixes_summed_margin=True)

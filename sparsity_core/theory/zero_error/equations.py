@@ -24,7 +24,7 @@ class Point(NamedTuple):
     signal: Array
     threshold: Array
     length: Array
-    """√E[η²]"""
+    """The student's length before it is normalised, √E[η²]."""
     overlap: Array
     misalignment: Array
     """The sine of the angle between student and teacher."""
@@ -32,10 +32,10 @@ class Point(NamedTuple):
     cosine: Array
     """Of θ, the angle between the student and the noisy labels."""
     noise_response: Array
-    """b = E[zJ]"""
+    """The overlap with the noise, b = E[zJ]."""
     n_eff: Array
     raw_cost: Array
-    """E|η|^p"""
+    """The cost before the student is normalised, E|η|^p."""
     load: Load
 
 

@@ -132,6 +132,8 @@ def solve(teacher: Teacher, alphas: Array) -> Saddles:
     )
 
 
-class Undiluted(Solver):
+class Undiluted(Solver[None]):
+    PENALTIES = (type(None),)
+
     def saddles(self, alphas: Array) -> Saddles:
         return solve(self.teacher, alphas)

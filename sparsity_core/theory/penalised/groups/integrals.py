@@ -25,23 +25,23 @@ class Group(NamedTuple):
     def _pull(self) -> float:
         return self.member.correlation / self.member.stiffness
 
-    def _blocks(self, kept: bool) -> Iterator[tuple[Transforms, Array, Array, Array]]:
+    def _blocks(self, centred: bool) -> Iterator[tuple[Transforms, Array, Array, Array]]:
         """For a few u at a time: the transforms, and the weights of the rest when 1, 2 or 3 members are left out."""
         member, B, grid = self
         kernel = grid.kernel(member.correlation)
         rows = max(_WORKING_SIZE // (kernel.shape[1] * member.mixture.weights.size), 1)
         for start in range(0, len(kernel), rows):
             block = slice(start, start + rows)
-            of = member.transforms(grid.shifts[block], member.correlation * grid.waves[block], kept)
+            of = member.transforms(grid.shifts[block], member.correlation * grid.waves[block], centred)
             chi = of.one[0]
             rest = kernel[block] * chi ** max(B - 3, 0)
             others = rest * chi if B > 2 else rest
             yield of, others * chi, (B - 1) * others, (B - 1) * (B - 2) * rest
 
-    def averages(self, kept: bool) -> list[float]:
-        """E[J⁰ᵀΣf]/B and E[fᵀΣf]/B for f = η − kept·sJ⁰, n_eff with and without the Jacobian, and E|η|."""
+    def averages(self, centred: bool) -> list[float]:
+        """E[J⁰ᵀΣf]/B and E[fᵀΣf]/B for f = η − centred·sJ⁰, n_eff with and without the Jacobian, and E|η|."""
         pull, rho, sums = self._pull, self.member.correlation, np.zeros(6)
-        for of, one, two, three in self._blocks(kept):
+        for of, one, two, three in self._blocks(centred):
             active = of.one[1]
             # The weights of a member, or of a pair, and what is added for each of them that has η ≠ 0.
             single, pair = np.array([one + pull * active * two, pull * one]), two + pull * active * three

@@ -6,6 +6,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from sparsity_core.model.covariance import Covariance
 from sparsity_core.model.parts import parts, rough_parts
 from sparsity_core.model.saddles import FEWEST
 from sparsity_core.model.teacher import Teacher
@@ -31,7 +32,7 @@ class _Rule(NamedTuple):
     least_threshold: float
     mixture: Mixture
     grid: Grid
-    kept: bool
+    centred: bool
     """Whether most of the signal comes through, so that averages cancel less about sJ⁰ than about 0."""
 
 
@@ -40,16 +41,15 @@ class Grouped:
     """Serves one search, whose rules it remembers."""
 
     teacher: Teacher
-    correlation: float
-    size: int
+    covariance: Covariance
     _rules: list[_Rule] = field(default_factory=list)
     fewest: ClassVar[float] = 1e-12
     """The Fourier integrals are good to an absolute 1e-15 or so."""
     is_costly: ClassVar[bool] = True
 
     def _rule(self, depth: float, signal: float, threshold: float, ridge: float) -> _Rule:
-        place = np.log([1 + signal, 1 + threshold, 1 - self.correlation + ridge])
-        shape, own = self.teacher.shape, 1 - self.correlation
+        shape, own = self.teacher.shape, 1 - self.covariance.correlation
+        place = np.log([1 + signal, 1 + threshold, own + ridge])
         for rule in self._rules:
             if rule.depth == depth and abs(rule.place - place).max() < _NEARBY and threshold >= rule.least_threshold:
                 return rule
@@ -57,28 +57,28 @@ class Grouped:
         rough = rough_parts(shape, sparsity, blur * signal, threshold / blur) if depth <= _SLOPE_DEPTH else None
         weights, scales = rough or (rows[0] for rows in parts(shape, sparsity, own * signal, threshold, blur))
         mixture = Mixture.of(weights, scales, shape.is_discrete)
-        grid = grid_for(Member(mixture, self.correlation, signal, threshold, ridge), self.size, depth)
+        member = Member(mixture, self.covariance.correlation, signal, threshold, ridge)
+        grid = grid_for(member, self.covariance.group, depth)
         # Once u reaches the threshold, a slightly lower one wakes many more of the zeros than the grid allows for.
         least = threshold - _NEARBY / 2 * math.sqrt(own) if threshold - grid.shifts[-1] < REACH * math.sqrt(own) else 0
         self._rules.append(_Rule(depth, place, least, mixture, grid, bool(signal > 2 * threshold and ridge < 1)))
         return self._rules[-1]
 
+    def _group(self, rule: _Rule, signal: float, threshold: float, ridge: float) -> Group:
+        member = Member(rule.mixture, self.covariance.correlation, signal, threshold, ridge)
+        return Group(member, self.covariance.group, rule.grid)
+
     def _averages(self, rule: _Rule, signal: float, threshold: float, ridge: float) -> list[float]:
         """The fields of `Student` after its signal."""
-        t, rho, member = (
-            self.teacher.sparsity,
-            self.correlation,
-            Member(rule.mixture, self.correlation, signal, threshold, ridge),
-        )
-        aligned, square, n_eff, unweighted, cost = Group(member, self.size, rule.grid).averages(rule.kept)
-        scatter = square - aligned * aligned / t
-        if (
-            min(n_eff, scatter * member.stiffness**2) < self.fewest / 100
-        ):  # As for independent inputs: finite, but too short to matter.
+        t, rho = self.teacher.sparsity, self.covariance.correlation
+        aligned, square, n_eff, unweighted, cost = self._group(rule, signal, threshold, ridge).averages(rule.centred)
+        scatter, excess, D = square - aligned * aligned / t, aligned / (signal * t), 1 - rho + ridge
+        # As for independent inputs, an empty student is finite, but too short to matter.
+        if min(n_eff, scatter * D**2) < self.fewest / 100:
             return [FEWEST**2, 1, FEWEST**0.75, FEWEST**1.5, FEWEST**1.5, 0]
-        excess, D = aligned / (signal * t), member.stiffness
+        slope, shortfall = max(rule.centred + excess, FEWEST**2), (1 - rule.centred) - excess
         freedom = ((1 - rho) * n_eff + rho * ridge / D * unweighted) / D
-        return [max(rule.kept + excess, FEWEST**2), (1 - rule.kept) - excess, math.sqrt(scatter), freedom, n_eff, cost]
+        return [slope, shortfall, math.sqrt(scatter), freedom, n_eff, cost]
 
     def _nearby(self, settings: Array, depth: float) -> Array:
         """The averages at each row of settings, all of which are close to the first."""
@@ -98,5 +98,4 @@ class Grouped:
 
     def couplings(self, signal: float, threshold: float, ridge: float, length: float) -> GroupedCouplings:
         rule = self._rule(FULL_DEPTH, max(signal, FAINTEST), threshold, ridge)
-        group = Group(Member(rule.mixture, self.correlation, signal, threshold, ridge), self.size, rule.grid)
-        return GroupedCouplings(self.teacher, group, length, self.fewest)
+        return GroupedCouplings(self.teacher, self._group(rule, signal, threshold, ridge), length, self.fewest)

@@ -35,7 +35,7 @@ class Mixture(NamedTuple):
 
 
 class Transforms(NamedTuple):
-    """E[x·exp(iκe)] for each x named, with f = η − kept·sJ⁰. The axes are (all or only η ≠ 0), u and κ."""
+    """E[x·exp(iκe)] for each x named, with f = η − centred·sJ⁰. The axes are (all or only η ≠ 0), u and κ."""
 
     one: Array
     f: Array
@@ -43,7 +43,7 @@ class Transforms(NamedTuple):
     ff: Array
     Jf: Array
     size: Array
-    """x = |η|"""
+    """For x = |η|, which gives the cost."""
 
 
 def _beyond(edge: Array, frequency: Array) -> tuple[Array, Array, Array]:
@@ -83,7 +83,7 @@ class Member:
 
     @property
     def stiffness(self) -> float:
-        """D"""
+        """The curvature D = 1 − ρ + δ of a member's own energy."""
         return 1 - self.correlation + self.ridge
 
     @cached_property
@@ -132,7 +132,7 @@ class Member:
         return np.asarray(total + (rates * self.signal * self.rests) ** 2 / 2)
 
     def activity(self, shifts: Array) -> Array:
-        """P(η ≠ 0)"""
+        """The chance P(η ≠ 0) that the member has a weight."""
         lower, upper = self.edges(shifts)
         return np.asarray((ndtr(lower) + ndtr(-upper)) @ self.mixture.weights)
 
@@ -145,7 +145,7 @@ class Member:
         sides = 1 - (masses * (1 - 1 / np.sqrt(1 + squares * variances))).sum(axis=0)
         return np.asarray((sides * np.exp(-squares * (self.signal * self.rests) ** 2 / 2)) @ self.mixture.weights)
 
-    def transforms(self, shifts: Array, frequencies: Array, kept: bool) -> Transforms:
+    def transforms(self, shifts: Array, frequencies: Array, centred: bool) -> Transforms:
         """`frequencies` has a row of κ for each u.
 
         The formula of the side at y = 0 is integrated over the whole line. From each edge outwards, the formula of the
@@ -171,8 +171,8 @@ class Member:
             (self.mixture.means[parts], self.leans[parts]),
         ]
         error, weight, teacher = (((at + slope * edge)[:, None], (slope * way)[:, None]) for at, slope in lines)
-        (f, f_slope), (J, J_slope), rest = error if kept else weight, teacher, self.rests[parts][:, None]
-        frequency, f_rest = kappa * error[1], -kept * s * rest
+        (f, f_slope), (J, J_slope), rest = error if centred else weight, teacher, self.rests[parts][:, None]
+        frequency, f_rest = kappa * error[1], -centred * s * rest
         moments = np.empty((3, *kappa.shape), complex)
         moments[:, :count] = _whole(frequency[:count])
         waving = np.flatnonzero(error[1][count:, 0]) + count
