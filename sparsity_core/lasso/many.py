@@ -5,7 +5,7 @@ Features and response have variance 1, and the fit minimises mean((y − w·x)²
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -184,29 +184,21 @@ def _solved(problem: ManyFeatures, penalties: Sequence[float], near: Solution | 
     return {_picks(problem, *pair): pair[1] for pair in zip(penalties, found, strict=True)}
 
 
-def _stretches(problem: ManyFeatures) -> list[list[float]]:
-    """Each starts from the end of the last. A costly path goes a point at a time, so that a caller can stop."""
-    count, length = (_COARSE, 1) if problem.correlation else (_FINE, 8)
-    penalties = _penalties_along(problem, count)
-    return [penalties[first : first + length] for first in range(0, len(penalties), length)]
-
-
-@lru_cache(maxsize=256)
-def _up_to(problem: ManyFeatures, stretch: int) -> dict[Picks, Solution]:
-    earlier = _up_to(problem, stretch - 1) if stretch else {}
-    return earlier | _solved(problem, _stretches(problem)[stretch], next(reversed(earlier.values()), None))
-
-
 @lru_cache(maxsize=16)
-def _whole(problem: ManyFeatures) -> dict[Picks, Solution]:
-    return _up_to(problem, len(_stretches(problem)) - 1)
+def _solved_path(problem: ManyFeatures) -> dict[Picks, Solution]:
+    if not problem.correlation:
+        return _solved(problem, _penalties_along(problem, _FINE), None)
+    solved: dict[Picks, Solution] = {}
+    for penalty in _penalties_along(problem, _COARSE):  # These are costly, so each starts from the last.
+        solved |= _solved(problem, [penalty], next(reversed(solved.values()), None))
+    return solved
 
 
 @lru_cache(maxsize=512)
 def _at(problem: ManyFeatures, penalty: float) -> Picks:
     if not problem.l1_ratio:
         return _ridge(problem, [penalty])[0]
-    solved = _whole(problem)
+    solved = _solved_path(problem)
     if penalty > 2 * max(solved).penalty:  # That is ten deviations of chance, or more.
         return Picks(penalty, 1.0, 0.0, 0.0)
     nearest = min(solved, key=lambda picks: abs(math.log(picks.penalty / penalty)))
@@ -217,7 +209,7 @@ def _at(problem: ManyFeatures, penalty: float) -> Picks:
 @lru_cache(maxsize=128)
 def _points(problem: ManyFeatures) -> tuple[Picks, ...]:
     """By rising penalty. It closes in on the lowest, with a parabola through that and its neighbours."""
-    along = _whole(problem) if problem.l1_ratio else _ridge(problem, _penalties_along(problem, _FINE))
+    along = _solved_path(problem) if problem.l1_ratio else _ridge(problem, _penalties_along(problem, _FINE))
     points = {picks.penalty: picks for picks in (*along, _at(problem, MANY_PENALTY.high))}
     for _ in range(_MOST_PARABOLAS):
         table = np.array(sorted(points.values()))
@@ -231,23 +223,14 @@ def _points(problem: ManyFeatures) -> tuple[Picks, ...]:
 
 
 @lru_cache(maxsize=128)
-def _filled_in(points: tuple[Picks, ...]) -> Path:
+def path_of(problem: ManyFeatures) -> Path:
     """With monotone pieces between the points. Counts rise from next to nothing, so their logarithms are smoother."""
-    penalty, error, *counts = np.array(points).T
+    penalty, error, *counts = np.array(_points(problem)).T
     logs = np.log(penalty)
     dense = np.interp(np.arange(_STEPS * (logs.size - 1) + 1) / _STEPS, np.arange(logs.size), logs)[::-1]
     columns = np.round([error, *np.log(np.maximum(counts, _NONE))], 12)  # Rounding errors would be taken for slopes.
     error, real, false = PchipInterpolator(logs, columns, axis=1)(dense)
     return Path(*map(frozen, (np.exp(dense), error, np.exp(real), np.exp(false))))
-
-
-def path_of(problem: ManyFeatures, between: Callable[[], object] = lambda: None) -> Path:
-    """Over the whole range of penalties. `between` is called now and then, and may raise to stop the work."""
-    if problem.l1_ratio and problem.correlation:
-        for stretch in range(len(_stretches(problem))):
-            between()
-            _up_to(problem, stretch)
-    return _filled_in(_points(problem))
 
 
 def samples_for_recovery(features: int, relevant: Array) -> Array:

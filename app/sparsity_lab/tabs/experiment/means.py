@@ -11,7 +11,6 @@ from sparsity_core.analysis import sweeps
 from sparsity_core.experiments import SOLVED
 from sparsity_core.model import ALPHA, Teacher
 from sparsity_core.theory import solver
-from sparsity_lab.background import checkpoint
 from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Layer, Plot, Span, pieces, xy
 from sparsity_lab.settings.methods import SIMULATED, Method
 from sparsity_lab.tabs.shared.layers import (
@@ -131,11 +130,8 @@ def draw_n_eff(
 
 def _grouped_line(setup: Setup, key: str, simulated: tuple[float, ...], measure: str) -> Columns:
     """A point costs as much as a whole curve of independent inputs, so there are two for each simulated α."""
-    alphas, values = sorted([*simulated, *(round(sum(pair) / 2, 6) for pair in pairwise(simulated))]), []
-    for alpha in alphas:
-        checkpoint()
-        values.append(getattr(solver.solution(setup.model(key), alpha), measure))
-    return xy(alphas, values)
+    alphas = sorted([*simulated, *(round(sum(pair) / 2, 6) for pair in pairwise(simulated))])
+    return xy(alphas, [getattr(solver.solution(setup.model(key), alpha), measure) for alpha in alphas])
 
 
 def _slow_lines(setup: Setup, methods: tuple[str, ...], measure: str) -> dict[str, Columns]:

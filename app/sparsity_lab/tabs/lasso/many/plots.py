@@ -6,7 +6,6 @@ from functools import lru_cache
 import numpy as np
 
 from sparsity_core.lasso import MANY_PENALTY, MANY_SAMPLES, Picks, path_of, samples_for_recovery
-from sparsity_lab.background import checkpoint
 from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Handle, Layer, Plot, words, xy
 from sparsity_lab.tabs.lasso.regression import SPURIOUS_COLOR, decade_above
 from sparsity_lab.tabs.shared.layers import CURRENT, round_up
@@ -45,7 +44,7 @@ def _marked(name: str, picks: Picks) -> dict[str, Columns]:
 def draw_error(regression: Regression, many_penalty: float | None) -> Frame:
     problem, here = regression.problem, regression.at(many_penalty)
     shown = {name_of(each): each for each in (problem.ridge, replace(problem, l1_ratio=1.0), problem)}
-    paths = {name: path_of(each, checkpoint) for name, each in shown.items()}
+    paths = {name: path_of(each) for name, each in shown.items()}
     y_range = 0, 1.2 if here.error < 1.15 else round_up(1.05 * here.error)
     layers = {
         **{name: xy(path.penalty, path.error) for name, path in paths.items()},

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from sparsity_core.lasso import ManyFeatures, Picks, is_too_large, many_features, path_of, real_fits
-from sparsity_lab.background import checkpoint
+from sparsity_core.lasso import ManyFeatures, Picks, is_too_large, many_features, real_fits
 from sparsity_lab.settings.functions import SettingGroup
 from sparsity_lab.tabs.lasso.settings import GROUP
 
@@ -32,9 +31,7 @@ class Regression(SettingGroup):
 
     def at(self, penalty: float | None) -> Picks:
         """None is the best penalty."""
-        problem = self.problem
-        path_of(problem, checkpoint)  # The long part, which a newer request can stop.
-        return problem.best if penalty is None else problem.at(penalty)
+        return self.problem.best if penalty is None else self.problem.at(penalty)
 
 
 def name_of(problem: ManyFeatures) -> str:
@@ -43,11 +40,4 @@ def name_of(problem: ManyFeatures) -> str:
 
 @lru_cache(maxsize=32)
 def real_fit(problem: ManyFeatures, seed: int) -> tuple[Picks, ...]:
-    if is_too_large(problem):
-        return ()
-    path_of(problem, checkpoint)
-    fits = []
-    for picks in real_fits(problem, seed):
-        checkpoint()
-        fits.append(picks)
-    return tuple(fits)
+    return () if is_too_large(problem) else tuple(real_fits(problem, seed))
