@@ -33,17 +33,17 @@ def plot(
         settings: The keys of the app's links, with Python values or a link's text. `theme` may be "dark".
 
     Returns:
-        A HoloViews overlay, for Bokeh or matplotlib. Its title says which curves are approximate.
+        A HoloViews overlay, for Bokeh or matplotlib. Its legend says which curves are approximate.
 
     Example:
         >>> import sparsity_lab as lab
         >>> overlay = lab.plot("error", curves=["L1", "convex"], cursor=False, sparsity=0.1)
         >>> [each.label for each in overlay if each.label]
-        ['L1', 'Convex L1']
+        ['L1 (approx.)', 'Convex L1']
     """
     from .notebook.plots import overlay_of
 
-    return overlay_of(name, settings, curves, cursor, figsize, runs)
+    return overlay_of(name, settings, figsize, curves=curves, cursor=cursor, runs=runs)
 
 
 def view(name: str | None = None, *, height: int = 720, **settings: Any) -> "Viewer":

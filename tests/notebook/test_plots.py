@@ -108,7 +108,7 @@ def test_the_title_axes_and_legend_outlast_an_overlay(seen, mine_first):
     assert (title.splitlines()[0], x, y) == ("Which couplings survive?", "coupling J", "density P(J)")
     assert ranges[0][1] == -ranges[0][0] < 50
     assert ranges[1] == pytest.approx((1e-4, 10))
-    assert set(legend) == {"Irrelevant", "Truly relevant", "No dilution", "L1", "L0", "J_th = 2", "Mine"}
+    assert {entry.removesuffix(" (approx.)") for entry in legend} == {"Irrelevant", "Truly relevant", "No dilution", "L1", "L0", "J_th = 2", "Mine"}
 
 
 def test_an_empty_plot_says_why(tmp_path):
@@ -138,7 +138,7 @@ def test_plots_side_by_side_keep_their_own_ranges():
 
 
 def labels(overlay):
-    return [each.label for each in overlay if each.label]
+    return [each.label.partition(" (approx.")[0] for each in overlay if each.label]
 
 
 def test_a_plot_by_name_has_every_curve_and_names_its_cursor():
@@ -171,34 +171,38 @@ def test_without_its_cursor_a_plot_has_no_trace_of_the_slider(name, moved):
 
 
 @pytest.mark.parametrize(
-    ("name", "settings", "standing"),
+    ("name", "settings", "marked"),
     [
-        ("error", {"curves": ["convex", "none"]}, None),
-        ("error", {"curves": ["convex", "L1"]}, "L1: approximate, in the paper's theory."),
-        ("density", {"rsb": 1}, "L1 and L0: approximate. The corrected theory is not peer reviewed."),
-        ("order-parameters", {"norm": 0.5}, "Lp: approximate, in the paper's theory."),
-        ("order-parameters", {"norm": "convex"}, None),
-        ("figure-9", {}, "L0: approximate, in the paper's theory."),
-        ("rule", {}, None),
+        ("error", {"curves": ["convex", "none"]}, []),
+        ("error", {"curves": ["convex", "L1"]}, ["L1 (approx.)"]),
+        ("density", {"rsb": 1}, ["L1 (approx., not peer reviewed)", "L0 (approx., not peer reviewed)"]),
+        ("error", {"curves": ["L0 symmetric"]}, ["L0, paper's (approx.)"]),
+        ("order-parameters", {"norm": "convex"}, []),
+        ("rule", {}, []),
     ],
 )
-def test_the_title_says_which_curves_are_approximate(name, settings, standing):
-    lines = seen_in_bokeh(lab.plot(name, **settings))[0].splitlines()
-    assert next((line for line in lines if "approximate" in line), None) == standing
+def test_the_legend_says_which_curves_are_approximate(name, settings, marked):
+    assert [each.label for each in lab.plot(name, **settings) if "approx" in each.label] == marked
 
 
-@pytest.mark.parametrize("seen", [seen_in_bokeh, seen_in_matplotlib])
-def test_ranges_and_words_set_on_the_overlay_reach_both_back_ends(seen, monkeypatch):
+@pytest.mark.parametrize(("name", "settings"), [("order-parameters", {"norm": 0.5}), ("figure-9", {})])
+def test_curves_that_are_not_named_after_their_method_are_marked_too(name, settings):
+    curves = [each.label for each in lab.plot(name, cursor=False, **settings) if isinstance(each, hv.Curve)]
+    assert {label.endswith("(approx.)") for label in curves if label} == {True}
+
+
+@pytest.mark.parametrize(("backend", "seen"), [("bokeh", seen_in_bokeh), ("matplotlib", seen_in_matplotlib)])
+def test_ranges_and_words_can_be_set_on_the_overlay(backend, seen):
     both = lab.plot("error", curves="convex") * hv.Scatter([(4, 0.1)], label="Mine")
-    monkeypatch.setattr(hv.Store, "current_backend", "bokeh")  # As it is unless the user chooses another.
-    title, x, _, ranges, _ = seen(both.opts(xlim=(0, 5), ylim=(0, 0.3), title="Mine", xlabel="M/N"))
+    title, x, _, ranges, _ = seen(both.opts(xlim=(0, 5), ylim=(0, 0.3), title="Mine", xlabel="M/N", backend=backend))
     assert (title, x, ranges) == ("Mine", "M/N", [(0, 5), (0, 0.3)])
 
 
-def test_other_overlays_are_left_alone():
+def test_the_defaults_of_holoviews_are_left_alone():
     lab.plot("rule")
-    theirs = (hv.Curve([0, 1], label="a") * hv.Curve([1, 0], label="b")).opts(xlim=(0, 5), backend="bokeh")
-    assert seen_in_matplotlib(theirs)[3][0] == (0, 1)
+    for backend in ("bokeh", "matplotlib"):
+        for theirs in (hv.Curve([0, 1]), hv.Scatter([0, 1]), hv.Curve([0, 1]) * hv.Curve([1, 0])):
+            assert not {"hooks", "xlim", "axiswise"} & hv.Store.lookup_options(backend, theirs, "plot").kwargs.keys()
 
 
 def test_the_size_and_the_theme():

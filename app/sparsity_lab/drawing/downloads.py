@@ -61,16 +61,13 @@ def download(
     zoom: Zoom | None = None,
 ) -> dict[str, str]:
     """The file, as the page expects it. A table records `settings`; a picture has the `footnote`, and the `zoom`."""
+    frame = plot.frame(values)
     if file_format == "csv":
-        # Scripts find the same series in a table, whichever comparisons were on the screen.
-        frame = plot.frame({**values, "compare": 1})
         # The mark tells spreadsheets that the Greek letters are UTF-8.
         content = table(plot, frame, settings).encode("utf-8-sig")
     else:
-        from .marks import with_cursor_named
         from .pictures import picture
 
-        frame = plot.frame(values)
         seen = replace(frame, x_range=zoom[0], y_range=zoom[1]) if zoom else frame
-        content = picture([(with_cursor_named(plot, frame, values), seen)], values, file_format, footnote)
+        content = picture([(plot, seen)], values, file_format, footnote)
     return {"name": f"sparsity-lab-{plot.name}.{file_format}", "content": base64.b64encode(content).decode()}

@@ -1,18 +1,22 @@
 """What a plot must say for itself away from the page: which curves are approximate, and where its cursor is."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from sparsity_lab.settings.methods import METHODS
 from sparsity_lab.wording import figures, given
 
-from .declaration import Frame, Layer, Plot
-from .elements import filled
+from .declaration import EMPTY, Frame, Layer, Plot
 
 _INEXACT = [key for key, method in METHODS.items() if not method.convex]
 _ALL_OF = {"figure-7": "L1", "figure-9": "L0"}
 """Figures of one method, whose curves are named after something else."""
+
+
+def filled(plot: Plot, frame: Frame) -> list[Layer]:
+    """The layers that have data, in order."""
+    return [layer for layer in plot.layers if frame.layers.get(layer.name, EMPTY)["x"].size]
 
 
 def is_cursor(layer: Layer) -> bool:
@@ -36,36 +40,37 @@ def _inexact(plot: Plot, frame: Frame, values: Mapping[str, Any]) -> dict[Layer,
     return {layer: key for layer, key in methods.items() if key in _INEXACT}
 
 
-def standing(plot: Plot, frame: Frame, values: Mapping[str, Any]) -> str:
-    """Which methods on the plot are approximate, and in which theory. Empty if all are exact."""
-    inexact = _inexact(plot, frame, values)
-    if not (keys := [key for key in _INEXACT if key in inexact.values()]):
+def _is_corrected(plot: Plot, layer: Layer, key: str, values: Mapping[str, Any]) -> bool:
+    if layer.name.endswith(("corrected", "symmetric")):
+        return layer.name.endswith("corrected")
+    rsb = values["pin"].rsb if layer.name == "pinned" else "rsb" in plot.inputs and values["rsb"]
+    return bool(rsb) and METHODS[key].correctable
+
+
+def standing(panels: Sequence[tuple[Plot, Frame]], values: Mapping[str, Any]) -> str:
+    """Which methods on the plots are approximate, and in which theory. Empty if all are exact."""
+    found = [(plot, *each) for plot, frame in panels for each in _inexact(plot, frame, values).items()]
+    if not found:
         return ""
-    *others, last = (METHODS[key].label for key in keys)
+    *others, last = dict.fromkeys(METHODS[key].label for _, _, key in found)
     names = f"{', '.join(others)} and {last}" if others else last
-    switched = "rsb" in plot.inputs and values["rsb"] and any(METHODS[key].correctable for key in keys)
-    if switched or any(layer.name.endswith("corrected") for layer in inexact):
+    if any(_is_corrected(*each, values) for each in found):
         return f"{names}: approximate. The corrected theory is not peer reviewed."
     return f"{names}: approximate, in the paper's theory."
 
 
-def with_approximations_marked(plot: Plot, frame: Frame, values: Mapping[str, Any]) -> Plot:
-    """In the legend."""
-    lines = [layer for layer in _inexact(plot, frame, values) if layer.kind == "line"]
-    layers = (replace(layer, meaning=f"{layer.words} (approx.)") if layer in lines else layer for layer in plot.layers)
-    return replace(plot, layers=tuple(layers))
-
-
-def with_cursor_named(plot: Plot, frame: Frame, values: Mapping[str, Any]) -> Plot:
-    """On the page, a handle says what the line under it is. Here the legend has to."""
+def with_legend_complete(plot: Plot, frame: Frame, values: Mapping[str, Any], footnote: bool = False) -> Plot:
+    """It has the caveats that no `footnote` gives, and names the cursor, as a handle does on the page."""
+    changed = {}
+    for layer, key in _inexact(plot, frame, values).items():
+        unreviewed = ", not peer reviewed" if _is_corrected(plot, layer, key, values) and not footnote else ""
+        if layer.kind == "line":
+            changed[layer] = replace(layer, meaning=f"{layer.words} (approx.{unreviewed})")
     cursor = [layer for layer in filled(plot, frame) if is_cursor(layer) and not layer.label]
-    lines, handles = [layer for layer in cursor if layer.kind == "line"], [h for h in plot.handles if not h.y]
-    if lines and handles:
-        named, value = lines[0], values[handles[0].x]
-        place = figures(frame.layers[named.name]["x"][0]) if value is None else given(value)
-        label = f"{handles[0].symbol} = {place}"
-    elif described := [layer for layer in cursor if layer.meaning]:
-        named, label = described[0], described[0].meaning
-    else:
-        return plot
-    return replace(plot, layers=tuple(replace(each, label=label) if each == named else each for each in plot.layers))
+    line = next((layer for layer in cursor if layer.kind == "line"), None)
+    if line and (handle := next((handle for handle in plot.handles if not handle.y), None)):
+        place = figures(frame.layers[line.name]["x"][0]) if values[handle.x] is None else given(values[handle.x])
+        changed[line] = replace(line, label=f"{handle.symbol} = {place}")
+    elif mark := next((layer for layer in cursor if layer.meaning), None):
+        changed[mark] = replace(mark, label=mark.meaning)
+    return replace(plot, layers=tuple(changed.get(layer, layer) for layer in plot.layers))

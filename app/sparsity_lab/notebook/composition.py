@@ -8,8 +8,7 @@ import numpy as np
 
 from sparsity_core.model import shown
 from sparsity_lab.drawing.declaration import EMPTY, Columns, Frame, Layer, Plot, pieces
-from sparsity_lab.drawing.elements import filled
-from sparsity_lab.drawing.marks import is_cursor, method_of, with_cursor_named
+from sparsity_lab.drawing.marks import filled, is_cursor, method_of
 
 from .runs import settings_of_runs, table_of, with_runs
 
@@ -86,4 +85,4 @@ def compose(
     if not cursor:
         still = {layer.name: frame.layers[layer.name] for layer in filled(plot, frame) if not is_cursor(layer)}
         frame = replace(frame, layers=still)
-    return with_cursor_named(plot, frame, values), frame, values
+    return plot, frame, values

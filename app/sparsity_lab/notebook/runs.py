@@ -24,44 +24,42 @@ MEASURES = {"error": "generalization_error", "errors": "generalization_error", "
 _SHARED = ("sparsity", "noise", "teacher")
 _ASSUMED = {"patterns": "gaussian", "outcome": "binary", "flips": 0, "cases": 0.5, "correlation": 0, "l1_ratio": 1}
 """What the theory's curves take for granted."""
-_DEFAULTS = {"patterns": "gaussian", **UNSTATED_IN_RUNS}
+_DEFAULTS = {"patterns": "gaussian", **UNSTATED_IN_RUNS, **dict.fromkeys(MEASURES.values(), np.nan)}
 _NEEDED = ("method", "alpha", "size", *_SHARED, "seed", "instance", "generalization_error", "n_eff")
-_WORDS = ("method", "patterns", "outcome")
+_WORDS, _COUNTS = ("method", "patterns", "outcome"), ("size", "seed", "instance", "group")
 _MARKERS: tuple[Any, ...] = ("circle", "square", "diamond", "triangle")
 _UNSOLVED = Layer("some unsolved", "points", "ink", "Some instances unsolved", width=17, hollow=True)
 _CAP_REACH = 0.012
 """As a share of the α axis. Most bars are shorter than a marker, so their caps reach past it."""
 
 
-def _cell(name: str, text: str) -> object:
-    if not (text := text.strip()):
-        if name not in ("penalty", *MEASURES.values()):
+def _cell(name: str, cell: object) -> object:
+    """From a table in memory or from a file. An empty cell is like a column that is left out."""
+    if cell != cell or not (text := str(cell).strip()):
+        if name not in _DEFAULTS:
             raise ValueError(f"{name} is empty")
-        return np.nan
-    readers = {"teacher": read_teacher} | dict.fromkeys(("size", "seed", "instance", "group"), read_count)
-    return text if name in _WORDS else readers.get(name, read_number)(name, text)
+        return _DEFAULTS[name]
+    if name == "teacher":
+        return write_teacher(read_teacher(name, text))
+    return text if name in _WORDS else (read_count if name in _COUNTS else read_number)(name, text)
 
 
-def _check_columns(table: pd.DataFrame) -> None:
+def _cleaned(table: pd.DataFrame) -> pd.DataFrame:
+    table = table.rename(columns=lambda name: str(name).strip().lower())
     if missing := [name for name in _NEEDED if name not in table]:
         raise ValueError(
             f"the runs have no column {missing[0]}: the first row must name the columns as `simulate` does, "
             f"with commas between them, but it begins {shown(next(iter(table), ''))}"
         )
+    # Files that were joined end to end repeat their headers.
+    table = table[(table != "").any(axis=1) & (table["alpha"] != "alpha")].reindex(columns=[*{*_NEEDED, *_DEFAULTS}])
+    return pd.DataFrame({name: [_cell(name, cell) for cell in column] for name, column in table.items()})
 
 
 def read_runs(path: Path) -> pd.DataFrame:
     """A file from `sparsity-lab simulate`, or from `Runs.to_frame().to_csv()`."""
     try:
-        table = pd.read_csv(path, dtype=str, keep_default_na=False, index_col=False, encoding="utf-8-sig")
-        table = table.rename(columns=lambda name: name.strip().lower())
-        _check_columns(table)
-        # Files that were joined end to end repeat their headers.
-        table = table[(table != "").any(axis=1) & (table["alpha"] != "alpha")]
-        # Pandas writes a teacher's sizes as a tuple.
-        table = table.assign(teacher=table["teacher"].str.strip("(),"))
-        read = (name for name in (*_NEEDED, *_DEFAULTS) if name in table)
-        return pd.DataFrame({name: [_cell(name, text) for text in table[name]] for name in read})
+        return _cleaned(pd.read_csv(path, dtype=str, keep_default_na=False, index_col=False, encoding="utf-8-sig"))
     except UnicodeDecodeError:
         raise ValueError(f"{path}: is not UTF-8 text: save it with that encoding") from None
     except OSError as error:
@@ -78,13 +76,10 @@ def table_of(plot: Plot, runs: object) -> pd.DataFrame:
     for each in runs if isinstance(runs, list | tuple) else [runs]:
         if not isinstance(table := each.to_frame() if isinstance(each, Runs) else each, pd.DataFrame):
             raise ValueError(f"runs must be results of sc.experiments.run, or tables of them, got {shown(each)}")
-        _check_columns(table)
-        tables.append(table.reindex(columns=[*_NEEDED, *_DEFAULTS]).astype(object))
+        tables.append(_cleaned(table))
     if not any(map(len, tables)):
         raise ValueError("the runs are empty")
-    table = pd.concat(tables, ignore_index=True)
-    table = table.assign(**{name: table[name].where(table[name].notna(), value) for name, value in _DEFAULTS.items()})
-    return table.assign(teacher=table["teacher"].map(write_teacher)).drop_duplicates().infer_objects()
+    return pd.concat(tables, ignore_index=True).drop_duplicates()
 
 
 def settings_of_runs(table: pd.DataFrame) -> dict[str, Any]:
