@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import sparsity_core as sc
-from sparsity_lab.drawing.palette import PALETTE, light
+from sparsity_lab.drawing.palette import PALETTE, shade
 from sparsity_lab.settings.methods import METHODS
 from sparsity_lab.tabs.registry import SETTINGS, TABS
 from tests.app.visitor import Visit
@@ -145,6 +145,9 @@ def test_the_csv_holds_the_plotted_numbers_and_their_parameters():
     assert {row["piece"] for row in curve} == {"0", "1"}
     expected = sc.learning_curve([float(row["x"]) for row in curve], 0.04, 0.01, "L0").generalization_error
     assert [float(row["y"]) for row in curve] == pytest.approx(expected, rel=1e-9)
+    assert not rows(error, "Bayes limit")
+    visit.set(compare=1)
+    assert rows(error, "Bayes limit")
     solution = sc.solve(0.8, 0.04, 0.01, "L0")
     for series, part in (("L0", "all"), ("relevant", "relevant")):
         points = rows(density, series)
@@ -164,4 +167,4 @@ def test_every_plot_has_a_picture(query):
         assert plot.x.label.encode() in picture
         drawn = [layer for layer in plot.layers if len(visit.layer(plot.name, layer.name)["x"]) and layer.opacity]
         used = set(re.findall(r"#[0-9a-f]{6}\b", picture.decode()))
-        assert {light(layer.color) for layer in drawn} <= used <= {"#000000", *map(light, PALETTE)}
+        assert {shade(layer.color) for layer in drawn} <= used <= {"#000000", *map(shade, PALETTE)}

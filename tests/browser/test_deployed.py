@@ -5,7 +5,6 @@ import re
 import shutil
 
 import pytest
-import tornado
 
 import sparsity_core as sc
 from tests.browser.harness import ROOT, Server, Visitor, free_port
@@ -47,12 +46,3 @@ def test_the_released_nginx_block_still_serves_it(browser, tmp_path):
         assert_follows_alpha(page)
         page.press("Theory", "tab").find("[data-tex] svg").first.wait_for()
         assert (page.problems, "Traceback" in server.log) == ([], False), server.log
-
-
-@pytest.mark.skipif(tornado.version_info >= (6, 5), reason="older ones end a websocket that has no pong for 30 s")
-def test_a_page_keeps_its_websocket_for_longer_than_tornados_pings_take(browser, server):
-    page, sockets = Visitor(browser, server.url), []
-    page.page.on("websocket", lambda socket: sockets.append(socket))
-    page.open("norm=L0").page.wait_for_timeout(80_000)
-    assert_follows_alpha(page)
-    assert ([socket.is_closed() for socket in sockets], page.problems) == ([False], [])

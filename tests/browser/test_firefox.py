@@ -16,7 +16,7 @@ from pypdf import PdfReader
 
 import sparsity_core as sc
 from sparsity_lab.cli import main
-from sparsity_lab.drawing.palette import light
+from sparsity_lab.drawing.palette import shade
 from sparsity_lab.wording import figures
 from tests.browser.harness import LAYER, PROJECTOR, SETTLED, Server
 
@@ -46,7 +46,7 @@ class Firefox:
     def pixels(self, plot, role):
         """How many of the plot's pixels on the screen have this colour of the palette."""
         picture = imread(io.BytesIO(self.driver.screenshot(self.find(f"[data-plot={plot}] .canvas"), format="binary")))
-        return np.all(abs(picture[..., :3] - to_rgb(light(role))) < 0.02, axis=-1).sum()
+        return np.all(abs(picture[..., :3] - to_rgb(shade(role))) < 0.02, axis=-1).sum()
 
     def assert_shows(self, alpha):
         error = sc.solve(alpha, norm="L0").generalization_error

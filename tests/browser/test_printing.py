@@ -6,7 +6,7 @@ import re
 import pytest
 from pypdf import PdfReader
 
-from sparsity_lab.drawing.palette import PALETTE, light
+from sparsity_lab.drawing.palette import PALETTE, shade
 from sparsity_lab.tabs.registry import TABS
 from tests.browser.harness import PHONE
 
@@ -36,7 +36,7 @@ def test_a_tab_prints_whole_dark_on_white_and_with_its_settings(visit, tab):
     page.page.set_viewport_size(A4_WITHIN_MARGINS)
     paper = page.page.evaluate(ON_PAPER)
 
-    assert (paper["ink"], paper["floating"], paper["controls"]) == (light("ink"), 0, 0)
+    assert (paper["ink"], paper["floating"], paper["controls"]) == (shade("ink"), 0, 0)
     assert paper["width"] <= A4_WITHIN_MARGINS["width"]
     assert page.find("aside [data-setting]").count() == settings
     assert page.find("aside .options label").count() == page.find("aside .options label:has(:checked)").count()
@@ -48,7 +48,7 @@ def test_a_tab_prints_whole_dark_on_white_and_with_its_settings(visit, tab):
             f"#{bytes(map(int, rgb)).hex()}" for rgb in re.findall(r"rgba?\((\d+)\D+(\d+)\D+(\d+)", card["picture"])
         }
         colors |= set(re.findall("#[0-9a-f]{6}", card["picture"]))
-        assert light("soft") in colors
+        assert shade("soft") in colors
         assert not colors & {dark for _, dark in PALETTE.values()}
 
 

@@ -108,7 +108,15 @@ def test_the_title_axes_and_legend_outlast_an_overlay(seen, mine_first):
     assert (title.splitlines()[0], x, y) == ("Which couplings survive?", "coupling J", "density P(J)")
     assert ranges[0][1] == -ranges[0][0] < 50
     assert ranges[1] == pytest.approx((1e-4, 10))
-    assert {entry.removesuffix(" (approx.)") for entry in legend} == {"Irrelevant", "Truly relevant", "No dilution", "L1", "L0", "J_th = 2", "Mine"}
+    assert {entry.removesuffix(" (approx.)") for entry in legend} == {
+        "Irrelevant",
+        "Truly relevant",
+        "No dilution",
+        "L1",
+        "L0",
+        "J_th = 2",
+        "Mine",
+    }
 
 
 def test_an_empty_plot_says_why(tmp_path):

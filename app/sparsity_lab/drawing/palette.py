@@ -28,10 +28,6 @@ PALETTE = {
 SERIES = ("first", "second", "third", "fourth")
 
 
-def light(role: str) -> str:
-    return PALETTE[role][0]
-
-
-def shade(role: str, theme: str) -> str:
+def shade(role: str, theme: str = "light") -> str:
     """Away from a browser, the theme "auto" is light."""
     return PALETTE[role][theme == "dark"]

@@ -7,7 +7,6 @@ import contextlib
 import logging
 from typing import Any
 
-import tornado
 from bokeh.document import Document
 from bokeh.settings import settings
 from tornado.httputil import HTTPServerRequest
@@ -44,9 +43,6 @@ def check_page(request: HTTPServerRequest) -> bool:
         handler.set_status(403)
         handler.set_header("Content-Type", "text/plain; charset=utf-8")
         raise Finish(reason)
-    # Older Tornados leave a page's own websocket to Bokeh's list, which lacks 127.0.0.1 and a tunnel's port.
-    if tornado.version_info < (6, 6) and not is_shared([request.host.lower()]):
-        origins.add(request.host.lower())
     return is_shared(settings.allowed_ws_origin() or origins)
 
 
