@@ -4,7 +4,8 @@ What the docs name is public. The `__all__` of each subpackage also declares wha
 """
 
 from . import experiments, geometry, lasso
-from .analysis.plans import Plan, pilot_groups, plan
+from .analysis.discovery import Pilot, discover
+from .analysis.plans import Plan, plan
 from .errors import CapacityError, ConvergenceError, UnreachableError, UnsolvedError
 from .model.results import Curve, Solution, Transition
 from .theory.bayes import FixedPoint, bayes_optimal, message_passing
@@ -17,6 +18,7 @@ __all__ = [
     "ConvergenceError",
     "Curve",
     "FixedPoint",
+    "Pilot",
     "Plan",
     "Solution",
     "Transition",
@@ -26,12 +28,12 @@ __all__ = [
     "bayes_optimal",
     "branches",
     "capacity",
+    "discover",
     "experiments",
     "geometry",
     "lasso",
     "learning_curve",
     "message_passing",
-    "pilot_groups",
     "plan",
     "solve",
     "transition",

@@ -1,76 +1,153 @@
-import csv
-import io
+import json
 import re
-import warnings
 
 import numpy as np
 import pytest
 
 import sparsity_core as sc
 import sparsity_lab as lab
-from sparsity_lab.settings import link
-from sparsity_lab.tabs.plan.design import STARTS
+from sparsity_lab.cli import main
+from sparsity_lab.settings import link, migrations
+from sparsity_lab.settings.functions import call_with
+from sparsity_lab.settings.kinds import values_of
+from sparsity_lab.tabs.plan import sentences
+from sparsity_lab.tabs.plan.design import STARTS, Design
 from sparsity_lab.tabs.plan.tab import Plan
+from sparsity_lab.tabs.registry import Settings, recorded
+from sparsity_lab.tabs.tour import Step
 from tests.app.visitor import Visit
 
-SMALL = "tab=plan&plan_inputs=2000&plan_relevant=40"
+EXAMPLE = {"inputs": 20000, "relevant": 50, "auc": 0.85, "cases": 0.2, "correlation": 0.5, "group": 20}
+TRAIT = {"outcome": "continuous", "inputs": 200, "relevant": 10, "correlation": 0}
+PLOTS = {plot.name.removeprefix("plan-"): plot for plot in Plan.plots}
 
 
-def program(visit):
+def state(**changes):
+    return values_of(Settings(**{f"plan_{name}": value for name, value in changes.items()}))
+
+
+def answer(**changes):
+    return {name: text.replace("**", "") for name, text in call_with(sentences.answer, state(**changes)).items()}
+
+
+def program(**changes):
     names = {}
-    exec(visit.snippet(), names)
+    exec(call_with(sentences.snippet, state(**changes)), names)
     return names
 
 
+def opened(query):
+    settings = Settings()
+    assert not link.apply(settings, migrations.of_link(link.parse(query)))
+    return settings
+
+
 @pytest.mark.slow
-def test_it_opens_on_fifty_in_twenty_thousand():
-    visit = Visit("tab=plan")
-    assert visit.words("sentence") == (
-        "1,375 samples (688 cases and 687 controls) find 80% of the 50 relevant inputs in a list that is 90% real, "
-        "in 58% of studies. With your 200, expect 44 picks, 2 of them real."
+def test_it_opens_on_the_case_control_example_and_every_plot_shows_that_one_analysis():
+    plan, yours, texts = sc.plan(**EXAMPLE), sc.plan(**EXAMPLE, samples=4000), answer()
+    assert texts["sentence"] == (
+        f"{plan.samples:,} samples ({plan.case_samples:,} cases and {plan.control_samples:,} controls) find at least "
+        "40 of the 50 relevant inputs at a false discovery rate of 10%, in 80% of studies. "
+        "With your 4,000, expect 22 real picks and 3 false."
     )
-    assert "C = 0.0296, and keep the 44 largest" in visit.words("advice")
-    assert visit.words("caution").startswith("This is a best case")
-    assert visit.words("score").startswith("0.95")
-    assert not re.search("[Α-ω]", "".join(visit.texts.values()))
-    chance, drivers, growth, precision, picks = (frame.layers for frame in visit.frames().values())
-    assert np.interp([1375, 1445], *chance["chance"].values()) == pytest.approx([58, 80], abs=1)
-    assert [drivers[name]["x"].item() for name in ("flips_better", "effects_worse")] == [963, 8312]
-    assert drivers["cases_worse"]["x"] == sc.plan(inputs=20000, relevant=50, flips=0.05, cases=0.25).samples
-    assert "signal_better" not in drivers
-    assert np.interp(20000, *growth["law"].values()) == pytest.approx(1375, rel=0.01)
-    for effects, samples in (("equal", 1375), ("gaussian", 8312)):
-        assert np.interp(samples, *precision[effects].values()) == pytest.approx(90, abs=0.1)
-    at_best = [np.interp(picks["best"]["x"][0], *picks[kind].values()) for kind in ("true", "false")]
-    assert at_best == pytest.approx([4, 105], abs=0.5)
-    inputs, samples = growth["logistic"].values()
-    assert samples[-1] == pytest.approx(sc.plan(inputs=10**6, relevant=50, flips=0.05).samples, rel=0.01)
-    # Each factor in the inputs adds about as many samples as the last.
-    slopes = (np.diff(samples) / np.diff(np.log(inputs)))[1:]
-    assert slopes.max() < 1.2 * slopes.min()
-    table = list(csv.DictReader(io.StringIO(visit.download("plan-growth", "csv").decode("utf-8-sig"))))
-    assert {row["plan_relevant"] for row in table} == {"50"}
+    assert f"take {plan.samples_one_at_a_time:,}, so the penalty saves 21%. Unless adjusted" in texts["advice"]
+    assert "not measured data" in texts["caution"]
+    assert not re.search("[Α-ω]", "".join(texts.values()))
+    assert call_with(sentences.score, state())["score"] == f"{plan.fitted_auc:.2f}"
+
+    frames = {name: plot.frame(state()) for name, plot in PLOTS.items()}
+
+    def at(x, plot, layer):
+        return np.interp(x, *frames[plot].layers[layer].values())
+
+    assert at([4000, plan.samples], "chance", "chance") == pytest.approx([100 * yours.chance, 100 * plan.chance])
+    assert at(plan.samples_one_at_a_time, "chance", "alone") == pytest.approx(80, abs=0.1)
+    assert at(4000, "picks", "true") + at(4000, "picks", "false") == pytest.approx(yours.picks)
+    assert frames["picks"].caption == "with your 4,000: **22 real picks and 3 false**"
+    assert at(90, "precision", "at_hand") == pytest.approx(100 * yours.expected_recall)
+    assert at(90, "precision", "needed") == pytest.approx(100 * plan.expected_recall)
+    wide = sc.plan(**EXAMPLE | {"inputs": 200_000})
+    assert [at(200_000, "growth", name) for name in ("logistic", "alone")] == [wide.samples, wide.samples_one_at_a_time]
+    for name, change in {"flips": 0.05, "cases": 0.1, "together": 2, "correlation": 0.8}.items():
+        assert frames["drivers"].layers[f"{name}_worse"]["x"] == sc.plan(**EXAMPLE | {name: change}).samples
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"flips": 0.5, "power": None, "inputs": 1_000_000, "correlation": 0, "precision": 99.9},
+        {"outcome": "continuous", "effects": "laplace", "recall": 50, "together": 3, "group": 4},
+        {"outcome": "continuous", "pilot": sc.Pilot.parse("80x2000:30x5-60x15"), "together": 2},
+    ],
+)
+def test_the_paragraphs_command_and_the_copied_program_give_the_numbers_on_the_tab(changes, capsys):
+    texts = answer(**changes)
+    assert main([*texts["methods"].partition("sparsity-lab ")[2].split(), "--json"]) == 0
+    assert f"{json.loads(capsys.readouterr().out)['samples']:,}" == texts["needed"]
+    names = program(**changes)
+    assert f"{names['plan'].samples:,}" == texts["needed"]
+    assert f"expect {names['at_hand'].expected_recall * 50:.0f} real" in texts["sentence"]
+    X = np.random.default_rng(0).normal(size=(60, 20))
+    assert names["findings"](X, X[:, 3] + X[:, 4] / 100)["picked"][3]
+
+
+def test_enough_means_that_the_power_is_reached():
+    needed = sc.plan(**TRAIT, r2=0.5).samples
+    assert answer(**TRAIT, samples=needed)["sentence"].endswith("You have enough.")
+    assert "enough" not in answer(**TRAIT, samples=needed - 1)["sentence"]
+    assert "enough" not in answer(**TRAIT, samples=needed, power=None)["sentence"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"samples": 10, "cases": 1}, "Your 10 lie outside the"),
+        (TRAIT | {"inputs": 10, "relevant": 1}, "Your 4,000 lie outside the"),
+        (TRAIT | {"samples": 30, "r2": 0.05}, "expect less than one pick"),
+        (TRAIT | {"r2": 1}, "This is a best case"),
+        (TRAIT | {"r2": 0.05}, "the penalty saves little. The plan assumes no correlation"),
+        (TRAIT | {"effects": "gaussian", "recall": 99.9}, "out of reach: even 20,000 samples, 100 for each input"),
+        ({"effects": "gaussian", "outcome": "continuous"}, "Too large to simulate: the limit is"),
+    ],
+)
+def test_the_words_at_the_extremes(changes, words):
+    assert words in " ".join(answer(**changes).values())
+    assert program(**changes)["findings"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"inputs": 40}, "“Relevant inputs” (50) cannot be more than “Inputs” (40)."),
+        ({"together": 30}, "“Relevant in one group” (30) cannot be more than “Inputs in a group” (20)."),
+    ],
+)
+def test_impossible_counts_are_named_as_the_controls_name_them(changes, words):
+    assert answer(**changes)["sentence"].startswith(words)
+    assert all(plot.frame(state(**changes)).note for plot in Plan.plots)
+    with pytest.raises(ValueError, match="cannot be more than"):
+        program(**changes)
 
 
 @pytest.mark.parametrize(
     ("name", "text", "value"),
     [
         ("plan_inputs", "30,000", 30000),
-        ("plan_inputs", "10k", 10000),
         ("plan_inputs", "1M", 10**6),
         ("plan_samples", "1,5 K", 1500),
-        ("plan_power", "80%", 80),
+        ("plan_power", "90%", 90),
         ("plan_power", "Typical", None),
-        ("plan_flips", "7%", 7),
         ("plan_flips", " 7 ", 7),
         ("plan_flips", "0,5 %", 0.5),
         ("plan_precision", "99.5", 99.5),
+        ("plan_pilot", "80x2000:50x20", sc.Pilot(80, 2000, (0.5,) * 20)),
     ],
 )
 def test_values_are_read_as_people_type_them_and_survive_the_link(name, text, value):
-    visit = Visit()
-    visit.set(**{name: text})
-    assert getattr(visit.settings, name) == getattr(Visit(visit.link).settings, name) == value
+    settings = Settings()
+    link.apply(settings, {name: text}, by_hand=True)
+    assert getattr(settings, name) == value
+    assert values_of(opened(link.query_of(settings))) == values_of(settings)
 
 
 @pytest.mark.parametrize(
@@ -81,14 +158,45 @@ def test_values_are_read_as_people_type_them_and_survive_the_link(name, text, va
         ("plan_recall", "100", "“Recall wanted (%)” must be from 5% to 99.9%"),
         ("plan_inputs", "20.000", "write 20000 or 20"),
         ("plan_relevant", "0", "“Relevant inputs” must be"),
+        ("plan_pilot", "80x2000:0x20", "shares from 1% to 100%"),
     ],
 )
 def test_doubtful_values_are_refused(name, text, notice):
-    visit = Visit()
-    before = getattr(visit.settings, name)
-    visit.set(**{name: text})
-    assert notice in visit.notices[0]
-    assert getattr(visit.settings, name) == before
+    settings = Settings()
+    assert notice in link.apply(settings, {name: text}, by_hand=True)[0]
+    assert values_of(settings) == state()
+
+
+@pytest.mark.parametrize(
+    ("query", "had"),
+    [
+        ("plan_relevant=30", {"relevant": 30, "auc": 1, "flips": 0.05}),
+        ("plan_flips=0&plan_borderline=10%25&plan_auc=implied", {"borderline": 0.1}),
+        ("plan_flips=0&plan_borderline=0,5%25&plan_cases=10", {"borderline": 0.005, "cases": 0.1}),
+        ("plan_flips=0&plan_borderline=10&plan_auc=0.9&plan_power=70", {"auc": 0.9, "power": 0.7}),
+        ("plan_outcome=continuous&plan_correlation=0.3", {"outcome": "continuous", "r2": 0.5, "correlation": 0.3}),
+    ],
+)
+def test_an_old_link_describes_the_study_that_it_described(query, had):
+    old = {"inputs": 20000, "relevant": 50, "correlation": 0, "group": 20, "power": None} | had
+    settings, expected = opened(query), sc.analysis.plans.Study(**old).checked()
+    found = Design.of(values_of(settings)).study()
+    for name in ("relevant", "noise", "cases", "flips", "correlation"):
+        assert (getattr(found, name) or 0) == pytest.approx(getattr(expected, name) or 0, rel=0.01)
+    assert (found.power, settings.plan_samples) == (expected.power, 200)
+    assert values_of(opened(link.query_of(settings))) == values_of(settings)
+
+
+def test_the_bare_tab_is_the_example_in_a_link_and_the_old_best_case_in_a_lesson():
+    assert Design.of(values_of(opened("tab=plan"))) == STARTS["cases"].design
+    step = Step("Flips", "tab=plan", "More.", "How many?", "plan_flips=10")
+    assert step.settings(revealed=False) | {"plan_flips": "10"} == step.settings(revealed=True)
+    assert (step.settings(False)["plan_auc"], step.settings(False)["plan_flips"]) == ("1", "5")
+
+
+def test_an_unreadable_old_value_is_reported():
+    notices = link.apply(Settings(), migrations.of_link({"plan_borderline": "few"}))
+    assert "plan_borderline" in notices[0]
 
 
 @pytest.mark.slow
@@ -99,104 +207,42 @@ def test_a_notebook_takes_a_small_percentage_only_with_its_sign():
         view.plan_flips = 0.05
 
 
-def test_impossible_counts_are_named_as_the_controls_name_them():
-    visit = Visit("tab=plan&plan_inputs=40")
-    assert visit.words("sentence").startswith("“Relevant inputs” (50) cannot be more than “Inputs” (40).")
-    assert all(frame.note and not frame.layers for frame in visit.frames().values())
-    assert visit.snippet() is None
-    assert "“Relevant inputs” (50)" in visit.notices[0]
-    visit.set(plan_relevant=5, plan_samples=5000)
-    assert "“Samples at hand” (5,000) cannot be more than 100 times “Inputs” (40)" in visit.words("sentence")
-
-
-def test_labels_that_are_mostly_noise_are_no_best_case():
-    assert Visit(f"{SMALL}&plan_flips=45").words("caution").startswith("The plan assumes no correlation")
-
-
-def test_the_smallest_need_is_in_view():
-    frame = Visit("tab=plan&plan_inputs=10&plan_relevant=1&plan_precision=5&plan_recall=5").frames()["plan-chance"]
-    assert frame.x_range[0] < frame.layers["needed"]["x"].item() == 4
-
-
-def test_a_target_out_of_reach_says_so(capsys):
-    visit = Visit(f"{SMALL}&plan_effects=gaussian&plan_recall=99.9")
-    assert "out of reach: even 200,000 samples, 100 for each input, do it in" in visit.words("sentence")
-    assert visit.words("needed") == "out of reach"
-    program(visit)
-    assert "out of reach" in capsys.readouterr().out
-
-
-@pytest.mark.slow
-def test_scikit_learn_fits_by_the_copied_program_meet_the_plan():
-    with warnings.catch_warnings(action="error", category=FutureWarning):
-        names, random, precisions, recalls = program(Visit(SMALL)), np.random.default_rng(0), [], []
-        plan = names["plan"]
-        for _ in range(20):
-            X = random.standard_normal((plan.samples, plan.inputs))
-            y = (X[:, : plan.relevant].sum(axis=1) > 0) ^ (random.random(plan.samples) < plan.flips)
-            real = names["pick"](X, y) < plan.relevant
-            precisions.append(real.mean())
-            recalls.append(real.sum() / plan.relevant)
-    assert plan.samples == 792
-    assert (np.mean(precisions), np.mean(recalls)) == pytest.approx((0.9, 0.8), abs=0.03)
-
-
 def test_every_line_has_a_legend_entry():
     assert all(layer.label for plot in Plan.plots for layer in plot.layers if layer.kind == "line")
 
 
-@pytest.mark.slow
-def test_an_example_fills_in_a_real_study_and_says_what_it_is():
-    visit = Visit("tab=plan&plan_inputs=100&plan_borderline=9&plan_effects=laplace", settle=False)
-    visit.set(**link.parse(STARTS["cases"].query))
-    plan = sc.plan(inputs=20000, relevant=50, auc=0.85, cases=0.2, correlation=0.5, group=20, power=0.8)
-    assert program(visit)["plan"] == plan
-    assert (visit.words("needed"), visit.words("chance")) == (f"{plan.samples:,}", "80%")
-    assert "not measured data" in visit.words("caution")
-    assert (visit.words("labels"), visit.words("inputs")) == (
-        "20% cases, 0% flipped",
-        "correlation 0.5 in groups of 20, equal effects",
+def test_an_example_sets_everything_and_the_folds_say_what_they_hold():
+    settings = opened("plan_inputs=100&plan_together=4&plan_effects=laplace&plan_pilot=80x2000:50x20")
+    assert call_with(sentences.folded, values_of(settings))["inputs"] == (
+        "pilot of 80 × 2,000, 4 relevant in one group, Laplace effects"
     )
-    stated = (sc.__version__, "50 of 20,000", "AUC is 0.85", "20% cases", "0.5 in groups of 20", "power of 80%")
-    for part in (*stated, f"{plan.samples:,} samples ({plan.case_samples:,} cases"):
-        assert part in visit.words("methods")
-    assert not any(frame.note for frame in visit.frames().values())
+    link.apply(settings, link.parse(STARTS["cases"].query), by_hand=True)
+    assert values_of(settings) == state()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("query", "recorded", "idle"),
+    ("changes", "acting", "idle"),
     [
-        ("", "plan_flips plan_borderline", "plan_outcome plan_auc plan_r2 plan_cases plan_group plan_power"),
-        ("plan_auc=0.9&plan_borderline=5&plan_power=70", "plan_auc plan_power", "plan_borderline plan_r2"),
-        ("plan_outcome=continuous&plan_cases=20", "plan_outcome plan_r2", "plan_flips plan_cases plan_auc"),
+        ({}, "auc cases flips correlation group together power", "r2 pilot"),
+        (TRAIT, "outcome r2 correlation", "auc cases flips group together"),
+        ({"pilot": sc.Pilot.parse("80x2000:50x20")}, "pilot together", "correlation group"),
     ],
 )
-def test_a_download_records_the_settings_that_act_and_no_others(query, recorded, idle):
-    header = Visit(f"{SMALL}&{query}").download("plan-chance", "csv").decode().partition("\n")[0].split(",")
-    assert set(recorded.split()) <= set(header)
-    assert not set(idle.split()) & set(header)
+def test_a_download_records_the_settings_that_act_and_no_others(changes, acting, idle):
+    texts = link.texts_of(Settings(**state(**changes) | {"methods": []}))
+    names = {name.removeprefix("plan_") for name in recorded(PLOTS["chance"], texts)}
+    assert set(acting.split()) <= names
+    assert not set(idle.split()) & names
 
 
 @pytest.mark.slow
 def test_a_check_counts_studies_and_belongs_to_its_settings():
-    visit = Visit("tab=plan&plan_inputs=200&plan_relevant=10")
+    visit = Visit("tab=plan&plan_outcome=continuous&plan_inputs=60&plan_relevant=3&plan_correlation=0&plan_together=1")
     visit.request({"action": "check"})
     while visit.values["checking"]:
         visit.wait(lambda: visit.news)
         visit.ask()
-    check = sc.experiments.check(sc.plan(inputs=200, relevant=10, flips=0.05), studies=50)
+    check = sc.experiments.check(sc.plan(**TRAIT | {"inputs": 60, "relevant": 3}, r2=0.5), studies=50)
     assert visit.words("check").startswith(f"{check.successes} of 50 simulated studies")
-    visit.set(plan_relevant=11)
+    visit.set(plan_relevant=4)
     assert visit.words("check") == ""
-
-
-@pytest.mark.slow
-def test_a_study_too_large_to_check_says_so_with_the_limit():
-    visit = Visit("tab=plan&plan_effects=gaussian")
-    assert visit.words("unchecked") == "Too large to simulate: the limit is 7,000 samples."
-    visit.request({"action": "check"})  # As from a page that has not yet hidden the button.
-    while visit.values["checking"]:
-        visit.wait(lambda: visit.news)
-        visit.ask()
-    assert "cannot be checked: a study of 8,312 samples is too large" in visit.words("check")

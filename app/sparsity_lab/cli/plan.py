@@ -2,11 +2,11 @@
 
 import argparse
 import inspect
+import re
 import textwrap
-from dataclasses import fields
 
 from sparsity_core import Plan, plan
-from sparsity_core.analysis import plans
+from sparsity_core.analysis import discovery, plans
 from sparsity_core.experiments import Check, ProcessPool, check, study_calls
 from sparsity_lab.settings.numbers import read_teacher
 from sparsity_lab.tabs.plan import phrases
@@ -14,17 +14,30 @@ from sparsity_lab.tabs.plan import phrases
 from .layouts import print_json
 from .options import JOBS, Commands, add_options, argument_type, count, given, share
 
-JSON_FORMAT = 1
+JSON_FORMAT = 2
 _QUESTION = tuple(inspect.signature(plan).parameters)
-_STUDIES, _WIDTH, _INDENT = 100, 100, 17
-_REMAINING = (
-    "Relevant inputs are taken to lie at random, and any correlation to be equal within groups and zero between them. "
-    "An input that is only correlated with a relevant one counts as a false pick."
+_STUDIES, _WIDTH, _INDENT = 100, 100, 10
+_TYPICAL = "typical"
+_DERIVED = (
+    *("fdr", "hits", "case_samples", "control_samples", "noise"),
+    *("penalty", "C", "lasso_alpha", "generalization_error", "fitted_auc", "fitted_r2"),
 )
+_NEEDS = {
+    ("auc", "r2", "borderline"): "how far the inputs decide the outcome: give --auc 0.8, say, for the AUC that the "
+    "relevant inputs would reach with their true weights, or --outcome continuous --r2 0.3",
+    ("pilot", "correlation"): "how the inputs are correlated: give --pilot FILE, or a guess such as "
+    "--correlation 0.5 --group 20, or --correlation 0 if they are independent",
+}
+"""A plan assumes no best case, so it takes one option of each of these sets."""
 
 
 def _read_effects(name: str, text: str) -> str | tuple[float, ...]:
     return "ternary" if text.strip().lower() == "equal" else read_teacher(name, text)
+
+
+def _pilot(text: str) -> object:
+    """A file's table, or the summary that the Plan tab gives in its place."""
+    return text if re.match(r"\d+x\d+:", text) else discovery.read_table(text, text)
 
 
 def register(commands: Commands) -> None:
@@ -32,15 +45,22 @@ def register(commands: Commands) -> None:
     add = parser.add_argument
     add("--inputs", type=count, required=True, help="how many are measured, such as 20,000 or 20k")
     add("--relevant", type=count, required=True, help="how many of them matter")
-    add("--precision", type=share, help="the share of the picks that must be real (default 90%%)")
-    add("--recall", type=share, help="the share of the relevant inputs to find (default 80%%)")
-    add("--power", type=share, help="the chance wanted of meeting both, such as 80%% (default: the typical study)")
-    add("--samples", type=count, help="turn the question round: what do this many samples give?")
     add("--outcome", type=str.lower, choices=plans.OUTCOMES, help="what the inputs should explain (default binary)")
-    add("--auc", type=share, help="the true model's AUC, for a binary outcome (default 1)")
-    add("--r2", type=share, help="the true model's R², for a continuous outcome (default 1)")
-    add("--borderline", type=share, help="the share of labels wrong as close calls, in place of --auc (default 0)")
-    add_options(parser, "cases", "flips", "correlation", "group", "l1_ratio")
+    add("--auc", type=share, help="the true model's AUC, which a binary outcome needs")
+    add("--r2", type=share, help="the true model's R², which a continuous outcome needs")
+    add("--borderline", type=share, help="the share of labels wrong as close calls, in place of --auc")
+    add("--pilot", metavar="FILE", help="a CSV or TSV of the same inputs, with a row for each sample")
+    add("--correlation", type=share, help="in place of --pilot: between the inputs of one group, from 0 to 0.95")
+    add_options(parser, "group", "cases", "flips", "l1_ratio")
+    add("--together", type=count, help="how many relevant inputs share a group and a sign (default 1)")
+    add("--precision", type=share, help="100%% minus the false discovery rate (default 90%%)")
+    add("--recall", type=share, help="the share of the relevant inputs to find (default 80%%)")
+    add(
+        "--power",
+        type=lambda text: _TYPICAL if text.lower() == _TYPICAL else share(text),
+        help=f"the chance wanted of finding that many, or {_TYPICAL} for the average study (default 80%%)",
+    )
+    add("--samples", type=count, help="turn the question round: what do this many samples give?")
     add(
         "--teacher",
         "--effects",
@@ -53,7 +73,7 @@ def register(commands: Commands) -> None:
         nargs="?",
         const=_STUDIES,
         metavar="STUDIES",
-        help=f"simulate and fit this many such studies, and count those that succeed (default {_STUDIES})",
+        help=f"simulate and test this many such studies, and count those that succeed (default {_STUDIES})",
     )
     add("--seed", type=count, default=0, help="of the check (default 0)")
     add("--jobs", type=count, default=1, help="worker processes for the check (default 1)")
@@ -64,49 +84,35 @@ def register(commands: Commands) -> None:
 def _answer(found: Plan, turned_round: bool) -> str:
     samples, chance = f"{found.samples:,}{phrases.recruits(found)}", phrases.odds(found.chance)
     if turned_round:
-        return (
-            f"Samples: {samples}. Expect a precision of {found.expected_precision:.0%} at a recall of "
-            f"{found.expected_recall:.0%}. The chance of finding {phrases.goal(found)} is {chance}."
-        )
-    typical = "" if found.power else " That is the typical study: for a better chance, give --power."
-    return f"Samples needed: {samples}, to find {phrases.goal(found)}, in {chance} of studies.{typical}"
+        return f"Samples: {samples}. The chance of finding {phrases.goal(found)} is {chance}."
+    return f"Samples needed: {samples}, to find {phrases.goal(found)}, in {chance} of studies."
 
 
-def _fitting(found: Plan) -> str:
-    """The arguments that make `Plan.estimator` in scikit-learn."""
+def _predictor(found: Plan) -> str:
+    """The call that makes `Plan.estimator`, as the installed scikit-learn spells it."""
     model = found.estimator()
-    ratio = model.l1_ratio if found.l1_ratio < 1 else 1
-    if not found.C:
-        return f"ElasticNet(alpha={model.alpha:.3g}, l1_ratio={ratio:.3g}), for a standardised outcome too"
-    intercept = "an unpenalised intercept" if model.fit_intercept else "no intercept"
-    return f"LogisticRegression(C={found.C:.3g}, l1_ratio={ratio:.3g}), with {intercept}"
+    rounded = {name: float(f"{value:.3g}") for name, value in model.get_params().items() if isinstance(value, float)}
+    return " ".join(repr(model.set_params(**rounded)).split())
 
 
 def _in_words(found: Plan, turned_round: bool) -> str:
-    rows = {
-        "Inputs": f"{found.inputs:,}, with {phrases.dependence(found.correlation, found.group)}"
-        if found.correlation
-        else f"{found.inputs:,} independent inputs",
-        "Relevant": f"{found.relevant:,}, with {phrases.effects(found)}",
-        "Outcome": phrases.signal(found),
-        "Fit": f"{phrases.regression(found)}, on standardised inputs",
-        "In scikit-learn": _fitting(found),
-        "Pick": f"{phrases.largest(found)}; the study succeeds if {phrases.success(found)}",
-        "On new samples": f"an AUC of {found.recorded_aucs[1]:.2f}"
-        if found.recorded_aucs
-        else f"an R² of {found.fitted_r2:.2f}",
-    }
-    table = "\n".join(
-        textwrap.fill(f"{name:<{_INDENT}}{text}", _WIDTH, subsequent_indent=" " * _INDENT)
-        for name, text in rows.items()
-    )
-    return "\n\n".join(
-        [
-            textwrap.fill(_answer(found, turned_round), _WIDTH),
-            table,
-            textwrap.fill(f"{phrases.caution(found)} {_REMAINING}".strip(), _WIDTH),
-        ]
-    )
+    def row(name: str, text: str) -> str:
+        return textwrap.fill(f"{name:<{_INDENT}}{text}", _WIDTH, subsequent_indent=" " * _INDENT)
+
+    score = f"an AUC of {found.recorded_aucs[1]:.2f}" if found.recorded_aucs else f"an R² of {found.fitted_r2:.2f}"
+    lines = [
+        textwrap.fill(_answer(found, turned_round), _WIDTH) + "\n",
+        row("Inputs", f"{found.inputs:,}, {phrases.dependence(found)}"),
+        row("Relevant", f"{found.relevant:,}, {phrases.effects(found)}"),
+        row("Outcome", phrases.signal(found)),
+        row("Expect", phrases.found(found)) + "\n",
+        textwrap.fill(f"{phrases.alone(found)} {phrases.caution(found)}", _WIDTH) + "\n",
+        "To find the inputs, from a table with a row for each sample and a column called outcome:",
+        f"    sparsity-lab discover data.csv --outcome outcome --fdr {found.fdr:g} -o found.csv",
+        f"To predict new samples, with {score}, fit this to standardised {'inputs' if found.auc else 'data'}:",
+        f"    {_predictor(found)}",
+    ]
+    return "\n".join(lines)
 
 
 def _checked(found: Plan, arguments: argparse.Namespace) -> Check:
@@ -120,14 +126,26 @@ def _checked(found: Plan, arguments: argparse.Namespace) -> Check:
 
 
 def _print_json(found: Plan, checked: Check | None) -> None:
-    values = {field.name: getattr(found, field.name) for field in fields(found) if not field.name.startswith("_")}
+    values = {name: getattr(found, name) for name in (*vars(found), *_DERIVED)}
+    values["pilot"] = found.pilot and str(found.pilot)
     if checked:
-        values["check"] = {name: getattr(checked, name) for name in ("studies", "successes", "met", "interval")}
+        values["check"] = {name: getattr(checked, name) for name in ("studies", "successes", "met", "interval", "fdr")}
     print_json(JSON_FORMAT, values)
 
 
+def _planned(arguments: argparse.Namespace) -> Plan:
+    asked = given(arguments, _QUESTION)
+    if missing := [need for names, need in _NEEDS.items() if asked.keys().isdisjoint(names)]:
+        raise ValueError(f"a plan needs to know {'. It also needs to know '.join(missing)}")
+    if asked.get("power") == _TYPICAL:
+        asked["power"] = None
+    if "pilot" in asked:
+        asked["pilot"] = _pilot(asked["pilot"])
+    return plan(**asked)
+
+
 def run(arguments: argparse.Namespace) -> int:
-    found, is_checked = plan(**given(arguments, _QUESTION)), arguments.check is not None
+    found, is_checked = _planned(arguments), arguments.check is not None
     if is_checked:  # Refusals come before anything is printed.
         JOBS.integer(arguments.jobs)
         study_calls(found, arguments.check, arguments.seed)

@@ -9,6 +9,7 @@ from param import Parameterized
 from sparsity_core.model import shown
 
 from .kinds import settings_of
+from .migrations import PLAN_MARK
 from .numbers import read_number
 
 _LEADING = ("tab", "alpha", "sparsity", "noise", "norm", "teacher")
@@ -73,4 +74,5 @@ def query_of(settings: Parameterized, always: Collection[str] = (), texts: Mappi
     """What differs from the defaults, and the settings in `always`, so that a link outlives a change of those."""
     texts, defaults = texts or texts_of(settings), _default_texts(type(settings))
     wanted = {"tab", *always, *(name for name, text in texts.items() if text != defaults[name])}
+    wanted |= {PLAN_MARK for name in wanted if name.startswith("plan_")}
     return urlencode({name: texts[name] for name in (*_LEADING, *texts) if name in wanted and name in texts}, safe=",")

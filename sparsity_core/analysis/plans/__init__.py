@@ -1,28 +1,24 @@
-"""How many samples a study needs, if it ranks its inputs by a penalised regression at the best penalty."""
+"""How many samples a study needs, if it tests every input with `discover`."""
 
-from .fits import Fit, Picks, fit_at, fits_along_penalties, fits_at
-from .pilot import Groups, pilot_groups
-from .result import Plan, plan, plan_of, plan_with
-from .search import chance_of, needed_without_penalty, sufficient_fit
-from .study import INPUTS, MOST_SAMPLES_PER_INPUT, OUTCOMES, Study
+from .chance import chance_of, picks_of, signal_needed
+from .fits import information_alone, samples_needed, signals_at
+from .result import Plan, plan, plan_at, plan_of
+from .study import INPUTS, MOST_SAMPLES_PER_INPUT, OUTCOMES, Study, auc_with_borderline
 
 __all__ = [
     "INPUTS",
     "MOST_SAMPLES_PER_INPUT",
     "OUTCOMES",
-    "Fit",
-    "Groups",
-    "Picks",
     "Plan",
     "Study",
+    "auc_with_borderline",
     "chance_of",
-    "fit_at",
-    "fits_along_penalties",
-    "fits_at",
-    "needed_without_penalty",
-    "pilot_groups",
+    "information_alone",
+    "picks_of",
     "plan",
+    "plan_at",
     "plan_of",
-    "plan_with",
-    "sufficient_fit",
+    "samples_needed",
+    "signal_needed",
+    "signals_at",
 ]

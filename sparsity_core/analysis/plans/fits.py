@@ -1,153 +1,111 @@
-"""The fit of a study at some number of samples, and the lists of inputs that can be read off its weights."""
+"""The penalised fit of a study: the signal that it gives the tests, and the predictor that it makes."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import lru_cache, partial
-from typing import NamedTuple
+from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import brentq
 from scipy.special import ndtri
 
+from sparsity_core.model.options import Options
 from sparsity_core.model.results import Solution
 from sparsity_core.numerics.arrays import Array
-from sparsity_core.theory.fits import fits, tails
+from sparsity_core.numerics.normal import density
+from sparsity_core.theory.fits import fits
+from sparsity_core.theory.methods import METHODS
+from sparsity_core.theory.problem import Model
 
-from .chance import CUTS, Tails, chance_of_success
+from .chance import signal_needed
 from .study import Study
 
-_ZOOMS, _STEPS = 2, 48
-_NEXT_TO_NO_PICKS, _LONGEST_PATH = 0.01, 1e5
+_LONGEST_STEP = 2.0
+"""In the logarithm of the samples."""
+_INTERCEPT_SCALING = 100
+"""liblinear penalises the intercept like a weight, so its column is made so large that the penalty hardly acts."""
+_MOST_ITERATIONS = 10_000
 
 
-class Picks(NamedTuple):
-    """Expected numbers of inputs that are picked: relevant ones, and others."""
-
-    true: float
-    false: float
-
-    @property
-    def total(self) -> float:
-        return self.true + self.false
-
-    @property
-    def precision(self) -> float:
-        return self.true / self.total if self.total else 0.0
+def _model(study: Study, **options: object) -> Model:
+    """Without `options` its inputs are independent. That serves all tests, since correlation hardly changes s."""
+    labels = {"flips": study.flips, "cases": study.cases} if study.is_binary else {}
+    return Model(study.truth, METHODS["logistic" if study.is_binary else "lasso"], Options.checked(**labels, **options))
 
 
-def _probit(share: float) -> float:
-    return float(ndtri(min(max(share, math.ulp(0)), math.nextafter(1, 0))))
-
-
-@dataclass(frozen=True)
-class Ranking:
-    """A study's inputs in the order of their weights' sizes."""
-
-    study: Study
-    tails: Tails
-
-    def _counts(self, cuts: Array) -> Array:
-        """Of the relevant inputs and of the others, how many lie above each cut."""
-        return np.multiply(self.tails(cuts), [[self.study.relevant], [self.study.inputs - self.study.relevant]])
-
-    def _shortened(self, count: Callable[[Array], Array], most: float) -> Picks:
-        """The longest list of non-zero weights whose `count` is within `most`."""
-        cuts, counts = CUTS, self._counts(CUTS)
-        if count(counts)[0] > most:
-            for _ in range(_ZOOMS):
-                first = np.clip(np.count_nonzero(count(counts) > most), 1, cuts.size - 1)
-                cuts = np.linspace(cuts[first - 1], cuts[first], _STEPS)
-                counts = self._counts(cuts)
-            return Picks(*(float(np.interp(-most, -count(counts), row)) for row in counts))
-        return Picks(*counts[:, 0].tolist())
-
-    @property
-    def picks(self) -> Picks:
-        """Every input with a non-zero weight."""
-        return Picks(*self._counts(np.zeros(1))[:, 0].tolist())
-
-    @property
-    def shortlist(self) -> Picks:
-        """The largest weights, as many as it takes to reach the recall. If that takes more than there are, all."""
-        return self._shortened(lambda counts: counts[0], self.study.recall * self.study.relevant)
-
-    @property
-    def kept(self) -> Picks:
-        """The list that a study is told to keep."""
-        return self._shortened(lambda counts: counts.sum(axis=0), self.study.keep)
-
-    @property
-    def falls_short(self) -> bool:
-        """Whether even all the picks miss the recall."""
-        return self.picks.true < (self.study.recall - 1e-9) * self.study.relevant
-
-    @property
-    def steady_lead(self) -> float:
-        """The chance of success in normal deviations, if every study's weights followed this very law."""
-        return _probit(chance_of_success(self.study, self.tails))
-
-    @property
-    def typical_lead(self) -> float:
-        """How far the recall is ahead of its target, in normal deviations, with as many false picks as are allowed."""
-        study = self.study
-        allowed = study.relevant * study.recall * (1 - study.precision) / study.precision
-        found = self._shortened(lambda counts: counts[1], allowed).true
-        return _probit(found / study.relevant) - _probit(study.recall)
-
-
-@dataclass(frozen=True)
-class Fit(Ranking):
-    solution: Solution
-
-    @property
-    def samples(self) -> float:
-        return self.solution.alpha * self.study.inputs
-
-    @property
-    def penalty(self) -> float:
-        assert self.solution.penalty is not None
-        return self.solution.penalty
-
-    @property
-    def strengths(self) -> tuple[float, float]:
-        """Of ‖β‖₁ and of ‖β‖²/2 beside the summed loss, for standardised data: β = w/√N, or w/√(NT) with y/√T."""
-        study, teacher = self.study, self.study.teacher
-        variance = 1 if study.is_binary else teacher.sparsity + teacher.noise**2
-        return (
-            self.penalty * study.l1_ratio * math.sqrt(study.inputs / variance),
-            self.penalty * (1 - study.l1_ratio) * study.inputs,
-        )
-
-    @property
-    def score(self) -> float:
-        """On new samples: the AUC before any flips, or R²."""
-        if self.study.is_binary:
-            return self.solution.auc
-        return (self.study.r2 or 1) * (1 - self.solution.squared_error)
-
-
-def fits_at(study: Study, samples: Array, penalties: Array | None = None, near: Fit | None = None) -> list[Fit]:
-    """For each number of samples, at its own penalty or else at the best. The solver starts from a fit `near` them."""
-    solutions = fits(study.model, samples / study.inputs, penalties, near.solution if near else None)
-    return [Fit(study, partial(tails, solution), solution) for solution in solutions]
+def _signal(fit: Solution) -> float:
+    return fit.order_parameters["R_hat"] / math.sqrt(fit.order_parameters["Q_hat"])
 
 
 @lru_cache(maxsize=256)
-def fit_at(study: Study, samples: int) -> Fit:
-    """At the best penalty."""
-    return fits_at(study, np.array([samples], float))[0]
+def _best_fits(model: Model, alphas: tuple[float, ...]) -> list[Solution]:
+    return fits(model, np.array(alphas))
 
 
-def fits_along_penalties(study: Study, samples: int) -> list[Fit]:
-    """From a thirtieth of the best penalty up to those that leave next to nothing."""
-    path = [fit_at(study, samples)]
-    steps = np.arange(1, 5 if study.correlation else 17)
-    ratios = 2 ** (steps / steps.size)
+def signals_at(study: Study, samples: ArrayLike) -> Array:
+    """The s of the L1 fit at the best penalty, for each number of samples."""
+    return np.array([_signal(fit) for fit in _best_fits(_model(study), tuple(np.ravel(samples) / study.inputs))])
 
-    def scaled(fit: Fit, factors: Array) -> list[Fit]:
-        return fits_at(study, np.full_like(factors, samples), fit.penalty * factors, near=fit)
 
-    weaker = scaled(path[0], ratios**-5)
-    while path[-1].picks.total > _NEXT_TO_NO_PICKS and path[-1].penalty < _LONGEST_PATH * path[0].penalty:
-        path += scaled(path[-1], ratios)
-    return weaker[::-1] + path
+def information_alone(study: Study) -> float:
+    """What one sample adds to s² if each input is tested on its own, so that the other relevant ones act as noise."""
+    variance = study.relevant / study.inputs + study.noise**2
+    if not study.cases:
+        return 1 / (study.inputs * variance)
+    slope, recorded = (1 - 2 * study.flips) * float(density(ndtri(study.cases))), study.recorded_cases
+    return slope**2 / (study.inputs * variance * recorded * (1 - recorded))
+
+
+@lru_cache(maxsize=512)
+def samples_needed(study: Study) -> float:
+    """Where the fit gives the signal that the targets need, unrounded, or ∞ if that is out of reach."""
+    model, wanted = _model(study), signal_needed(study)
+    tried: list[Solution] = []
+
+    @cache
+    def miss(log_samples: float) -> float:
+        alpha = math.exp(log_samples) / study.inputs
+        near = min(tried, key=lambda fit: abs(math.log(fit.alpha / alpha)), default=None)
+        tried.extend(fits(model, np.array([alpha]), near=near))
+        return math.log(max(_signal(tried[-1]) / wanted, math.ulp(0)))
+
+    ends = math.log(study.fewest_samples), math.log(study.most_samples)
+    here = float(np.clip(math.log(wanted**2 / information_alone(study)), *ends))
+    while True:
+        # s grows about as fast as the root of the samples, or faster, so this step usually passes the answer.
+        step = math.copysign(min(2.1 * abs(miss(here)) + 1e-4, _LONGEST_STEP), -miss(here))
+        there = float(np.clip(here + step, *ends))
+        if there == here:
+            return study.fewest_samples if step < 0 else math.inf
+        if miss(here) * miss(there) <= 0:
+            return math.exp(brentq(miss, here, there, xtol=1e-7))
+        here = there
+
+
+def predictor(study: Study, alpha: float) -> Solution:
+    """The fit that predicts best, with the study's own groups and ridge part. With groups it is far slower."""
+    model = _model(study, l1_ratio=study.l1_ratio, correlation=study.correlation, group=study.group)
+    return _best_fits(model, (alpha,))[0]
+
+
+def strengths(study: Study, penalty: float) -> tuple[float, float]:
+    """Of ‖β‖₁ and of ‖β‖²/2 beside the summed loss, for standardised data: β = w/√N, or w/√(NT) with y/√T."""
+    variance = 1 if study.is_binary else study.relevant / study.inputs + study.noise**2
+    return penalty * study.l1_ratio * math.sqrt(study.inputs / variance), penalty * (1 - study.l1_ratio) * study.inputs
+
+
+def estimator(study: Study, penalty: float, samples: int) -> Any:
+    from sklearn.linear_model import ElasticNet, LogisticRegression
+
+    l1, l2 = strengths(study, penalty)
+    if not study.is_binary:
+        return ElasticNet(alpha=(l1 + l2) / samples, l1_ratio=l1 / (l1 + l2), max_iter=_MOST_ITERATIONS)
+    model = LogisticRegression(
+        C=1 / (l1 + l2), fit_intercept=study.cases != 0.5, max_iter=_MOST_ITERATIONS, random_state=0
+    )
+    # scikit-learn 1.8 replaced `penalty` with `l1_ratio`, and each version warns of the other's spelling.
+    named = model.get_params().get("penalty") == "l2"
+    if study.l1_ratio < 1:
+        return model.set_params(solver="saga", l1_ratio=l1 / (l1 + l2), **{"penalty": "elasticnet"} if named else {})
+    spelling = {"penalty": "l1"} if named else {"l1_ratio": 1}
+    return model.set_params(solver="liblinear", intercept_scaling=_INTERCEPT_SCALING, **spelling)

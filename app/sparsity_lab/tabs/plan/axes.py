@@ -1,21 +1,19 @@
 """What the Plan tab's plots share."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
+from scipy.interpolate import PchipInterpolator
 
 from sparsity_core.analysis import plans
 from sparsity_core.numerics import Array
-from sparsity_lab.background import checkpoint
 from sparsity_lab.drawing.declaration import Axis, Frame, Layer, Span
 
 IMPOSSIBLE = Frame({}, (10, 1000), (0.1, 100), note="These settings do not fit together.")
 NEEDED = Layer("needed", "points", "ink", "Needed", width=10, marker="diamond")
 AT_HAND = Layer("at_hand", "line", "ink", "At hand", width=1, meaning="Samples at hand")
-_REFINEMENTS = 8
-_FEWEST_SHOWN = 3
-"""Just below the least that any plan needs."""
+ALONE = Layer("alone", "line", "none", "One at a time", width=2, dash=(6, 4), meaning="Tests of one input at a time")
+_SOLVED, _DRAWN = 13, 300
 
 
 def _short(count: float) -> str:
@@ -35,28 +33,16 @@ def whole_decades(low: float, high: float) -> Span:
     return 10.0 ** math.floor(math.log10(low)), 10.0 ** math.ceil(math.log10(high))
 
 
-def samples_in_view(at_hand: int, *studies: plans.Study) -> Span:
-    """A range with the samples at hand and each study's need."""
-    needs = [fit.samples if (fit := plans.sufficient_fit(study)) else study.most_samples for study in studies]
-    low, high = whole_decades(min(at_hand, *needs) / 1.5, 1.4 * max(at_hand, *needs))
-    return max(low, _FEWEST_SHOWN), min(high, studies[0].most_samples)
-
-
-def traced(study: plans.Study, span: Span, share: Callable[[plans.Fit], float]) -> tuple[Array, Array, list[plans.Fit]]:
-    """Samples across the span, denser where the `share` changes quickly, with that share and the fit at each."""
-    # A fit with correlated inputs takes far longer.
-    start, step = (7, 0.07) if study.correlation else (33, 0.025)
+def along_samples(study: plans.Study, at_hand: int) -> tuple[Array, Array]:
+    """Samples across a range that holds those at hand and those needed, and the signals there: joint, and alone."""
     plan = plans.plan_of(study)
-    wanted = np.unique([*np.geomspace(*span, start), *([plan.samples] if plan and plan.samples < span[1] else [])])
-    found: dict[float, tuple[float, plans.Fit]] = {}
-    for _ in range(_REFINEMENTS):
-        checkpoint()
-        found |= {at: (share(fit), fit) for at, fit in zip(wanted, plans.fits_at(study, wanted), strict=True)}
-        samples = np.array(sorted(found))
-        shares = np.array([found[at][0] for at in samples])
-        # The arcsine stretches the ends, where a share bends as it levels off.
-        steep = abs(np.diff(np.arcsin(np.sqrt(shares.clip(0, 1))))) > step * math.pi / 2
-        wanted = np.sqrt(samples[:-1] * samples[1:])[steep]
-        if not wanted.size:
-            break
-    return samples, shares, [found[at][1] for at in samples]
+    needs = [plan.samples, plan.samples_one_at_a_time] if plan else [study.most_samples]
+    marked = np.clip([at_hand, *needs], study.fewest_samples, study.most_samples)
+    low, high = whole_decades(marked.min() / 1.5, 1.4 * marked.max())
+    ends = max(low, study.fewest_samples), min(high, study.most_samples)
+    # The signal is smooth in the logarithms, except for a leap near the need if there is next to no noise.
+    near_need = np.clip(needs[0] * np.geomspace(0.8, 1.25, 7), *ends)
+    solved = np.unique(np.concatenate([np.geomspace(*ends, _SOLVED), near_need, marked]).round())
+    signal = PchipInterpolator(np.log(solved), np.log(plans.signals_at(study, solved)))
+    samples = np.unique([*np.geomspace(*ends, _DRAWN), *solved])
+    return samples, np.array([np.exp(signal(np.log(samples))), np.sqrt(samples * plans.information_alone(study))])

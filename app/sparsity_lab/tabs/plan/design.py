@@ -4,21 +4,16 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
+from sparsity_core import Pilot
 from sparsity_core.analysis import plans
 from sparsity_lab.settings.functions import SettingGroup
 from sparsity_lab.settings.kinds import settings_of
-from sparsity_lab.wording import given
 
-from .settings import EFFECTS, PlanSettings
+from .settings import PlanSettings
 
 _SETTINGS = settings_of(PlanSettings)
-
-
-def _exceeds(name: str, count: int, times: str, inputs: int) -> str:
-    return (
-        f"“{_SETTINGS[name].label}” ({count:,}) cannot be more than {times}“{_SETTINGS['plan_inputs'].label}” "
-        f"({inputs:,}). Lower the first, or raise the second."
-    )
+_ORDERED = (("relevant", "inputs"), ("group", "inputs"), ("together", "relevant"), ("together", "group"))
+"""Pairs of counts whose first may not exceed its second."""
 
 
 def _fraction(percentage: float) -> float:
@@ -31,59 +26,59 @@ class Design(SettingGroup):
 
     plan_inputs: int
     plan_relevant: int
-    plan_flips: float
-    plan_borderline: float
-    plan_effects: str
-    plan_precision: float
-    plan_recall: float
     plan_outcome: str
-    plan_auc: float | None
+    plan_auc: float
     plan_r2: float
     plan_cases: float
+    plan_flips: float
+    plan_effects: str
     plan_correlation: float
     plan_group: int
+    plan_pilot: Pilot | None
+    plan_together: int
+    plan_precision: float
+    plan_recall: float
     plan_power: float | None
 
     @property
     def is_binary(self) -> bool:
         return self.plan_outcome == "binary"
 
-    def objection(self, samples: int = 0) -> str:
+    def objection(self) -> str:
         """Why these values cannot be planned for, if they cannot."""
-        if self.plan_relevant > self.plan_inputs:
-            return _exceeds("plan_relevant", self.plan_relevant, "", self.plan_inputs)
-        if self.plan_correlation and self.plan_group > self.plan_inputs:
-            return _exceeds("plan_group", self.plan_group, "", self.plan_inputs)
-        if samples > plans.MOST_SAMPLES_PER_INPUT * self.plan_inputs:
-            return _exceeds("plan_samples", samples, f"{plans.MOST_SAMPLES_PER_INPUT} times ", self.plan_inputs)
-        by_chance = 2 * self.plan_cases * (100 - self.plan_cases) / 100
-        if self.is_binary and not self.plan_auc and self.plan_borderline > by_chance - 1e-9:
-            return (
-                f"With {given(self.plan_cases)}% cases, “Borderline errors” must be below {given(by_chance)}%: "
-                "even labels that ignore the inputs are wrong no more often. Lower them, or give the AUC."
-            )
+        asked = self.keywords()
+        for small, large in _ORDERED:
+            if small in asked and large in asked and asked[small] > asked[large]:
+                first, second = (f"“{_SETTINGS[f'plan_{name}'].label}” ({asked[name]:,})" for name in (small, large))
+                return f"{first} cannot be more than {second}. Lower the first, or raise the second."
         return ""
 
     def keywords(self) -> dict[str, Any]:
-        """Those of `sparsity_core.plan`. A setting that does not act, and a new one at its default, is left out."""
-        asked: dict[str, object] = {
-            "inputs": self.plan_inputs,
-            "relevant": self.plan_relevant,
-            "precision": _fraction(self.plan_precision),
-            "recall": _fraction(self.plan_recall),
-        }
+        """Those of `sparsity_core.plan`. A setting that does not act is left out."""
+        asked: dict[str, object] = {"inputs": self.plan_inputs, "relevant": self.plan_relevant}
         if self.is_binary:
-            asked["flips"] = _fraction(self.plan_flips)
-            asked |= {"auc": self.plan_auc} if self.plan_auc else {"borderline": _fraction(self.plan_borderline)}
-            asked |= {"cases": _fraction(self.plan_cases)} if self.plan_cases != 50 else {}
+            asked |= {"auc": self.plan_auc, "cases": _fraction(self.plan_cases)}
+            asked |= {"flips": _fraction(self.plan_flips)} if self.plan_flips else {}
         else:
             asked |= {"outcome": self.plan_outcome, "r2": self.plan_r2}
-        asked["teacher"] = EFFECTS[self.plan_effects]
-        asked |= {"correlation": self.plan_correlation, "group": self.plan_group} if self.plan_correlation else {}
-        return asked | ({"power": _fraction(self.plan_power)} if self.plan_power else {})
+        if self.plan_pilot:
+            asked["pilot"] = str(self.plan_pilot)
+        else:
+            asked["correlation"] = self.plan_correlation
+            asked |= {"group": self.plan_group} if self.plan_correlation else {}
+        if self.plan_together > 1 and (self.plan_pilot or self.plan_correlation):
+            asked["together"] = self.plan_together
+        asked |= {"teacher": self.plan_effects} if self.plan_effects != "equal" else {}
+        targets = {"precision": self.plan_precision, "recall": self.plan_recall, "power": self.plan_power}
+        return asked | {name: value and _fraction(value) for name, value in targets.items()}
 
     def study(self) -> plans.Study:
-        return plans.Study.checked(**self.keywords())
+        return plans.Study(**self.keywords()).checked()
+
+
+def at_hand(study: plans.Study, samples: int) -> plans.Plan | None:
+    """None for a number of samples that `sparsity_core.plan` would refuse."""
+    return plans.plan_at(study, samples) if study.fewest_samples <= samples <= study.most_samples else None
 
 
 class Start(NamedTuple):
@@ -101,17 +96,16 @@ class Start(NamedTuple):
         return urlencode({name: _SETTINGS[name].write(value) for name, value in vars(self.design).items()})
 
 
-_REALISTIC: dict[str, object] = {"plan_flips": 0, "plan_correlation": 0.5, "plan_power": 80}
 STARTS = {
     "cases": Start(
         "Case–control",
         "An example, not measured data: an expression study with one case in five and correlated genes",
-        _REALISTIC | {"plan_auc": 0.85, "plan_cases": 20},
+        {},
     ),
     "trait": Start(
         "Continuous trait",
         "An example, not measured data: a trait of which correlated genes explain half",
-        _REALISTIC | {"plan_outcome": "continuous"},
+        {"plan_outcome": "continuous"},
     ),
 }
 

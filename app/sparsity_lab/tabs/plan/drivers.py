@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import product
 
 from sparsity_core.analysis import plans
-from sparsity_lab.background import checkpoint
 from sparsity_lab.drawing.declaration import Axis, Frame, Layer, Plot, pieces, words, xy
 from sparsity_lab.wording import given
 
@@ -20,6 +19,7 @@ _ROWS = {
     "signal": ("AUC or R²", "AUC 0.05 higher, or R² 0.1 higher", "AUC 0.05 lower, or R² 0.1 lower"),
     "effects": ("Effects", "The next more even effects", "The next less even effects"),
     "correlation": ("Correlation", "Correlation 0.3 lower", "Correlation 0.3 higher"),
+    "together": ("In one group", "Half as many relevant in one group", "Twice as many relevant in one group"),
     "cases": ("Cases", "The rarer class twice as common", "The rarer class half as common"),
     "flips": ("Flipped", "5% fewer of the labels flipped", "5% more of the labels flipped"),
 }
@@ -36,25 +36,21 @@ def _changes(design: Design, way: int) -> Iterator[tuple[str, str, Design]]:
     """For each assumption: its row, its new value in words, and the design with that value."""
     relevant = min(math.ceil(design.plan_relevant * 2.0**way), design.plan_inputs)
     yield "relevant", f"{relevant:,}", replace(design, plan_relevant=relevant)
-    names = list(EFFECTS)
-    effects = names[min(max(names.index(design.plan_effects) + way, 0), len(names) - 1)]
+    effects = EFFECTS[min(max(EFFECTS.index(design.plan_effects) + way, 0), len(EFFECTS) - 1)]
     yield "effects", effects_are(effects), replace(design, plan_effects=effects)
     correlation = _moved("plan_correlation", design.plan_correlation + 0.3 * way)
-    group = design.plan_group if design.plan_correlation else min(PlanSettings.plan_group, design.plan_inputs)
-    yield "correlation", given(correlation), replace(design, plan_correlation=correlation, plan_group=group)
+    yield "correlation", given(correlation), replace(design, plan_correlation=correlation)
+    together = int(_moved("plan_together", math.ceil(design.plan_together * 2.0**way)))
+    yield "together", f"{together:,}", replace(design, plan_together=together)
     if not design.is_binary:
         r2 = _moved("plan_r2", design.plan_r2 - 0.1 * way)
         yield "signal", given(r2), replace(design, plan_r2=r2)
         return
-    # From here on the AUC is held, whichever way it was given.
-    auc = design.study().described()["auc"]
-    moved = _moved("plan_auc", round(auc - 0.05 * way, 3))
-    if (auc - moved) * way > 0:
-        yield "signal", given(moved), replace(design, plan_auc=moved)
+    auc = _moved("plan_auc", design.plan_auc - 0.05 * way)
+    yield "signal", given(auc), replace(design, plan_auc=auc)
     rarer = _moved("plan_cases", min(min(design.plan_cases, 100 - design.plan_cases) / 2.0**way, 50))
     cases = rarer if design.plan_cases <= 50 else 100 - rarer
-    if cases != design.plan_cases:
-        yield "cases", f"{given(cases)}%", replace(design, plan_cases=cases, plan_auc=auc)
+    yield "cases", f"{given(cases)}%", replace(design, plan_cases=cases)
     flips = _moved("plan_flips", design.plan_flips + 5 * way)
     yield "flips", f"{given(flips)}%", replace(design, plan_flips=flips)
 
@@ -62,19 +58,17 @@ def _changes(design: Design, way: int) -> Iterator[tuple[str, str, Design]]:
 def drivers(design: Design) -> Frame:
     if design.objection():
         return IMPOSSIBLE
-    study = design.study()
-    if not (plan := plans.plan_of(study)):
+    if not (plan := plans.plan_of(design.study())):
         return replace(IMPOSSIBLE, y_range=(1, 2), note="The targets are out of reach, so there is no need to compare.")
     found = []
     for way, sign in _WAYS.items():
         for name, said, changed in _changes(design, sign):
-            checkpoint()
-            if changed.study() != study:
+            if not changed.objection() and changed.keywords() != design.keywords():
                 other = plans.plan_of(changed.study())
                 found.append((f"{name}_{way}", -list(_ROWS).index(name), said, other.samples if other else math.inf))
     base = plan.samples
     reach = 1.15 * max([1.8, *(max(need / base, base / need) for *_, need in found if need < math.inf)])
-    heights = (-5.4 if design.is_binary else -3.4), 0.7
+    heights = (-6.4 if design.is_binary else -4.4), 0.8
     layers = {name: xy(need, row) for name, row, _, need in found if need < math.inf}
     for side, is_more in (("fewer", False), ("more", True)):
         own = [(row, said, need) for _, row, said, need in found if (need >= base) == is_more]
@@ -106,6 +100,5 @@ DRIVERS = Plot(
     drivers,
     slow=True,
     explanation="Each bar changes one assumption and leaves the others. It is labelled with the new value, and the "
-    "samples that would then be needed. The longest bars are the guesses most worth checking in a pilot study. "
-    f"Independent inputs are given their correlation in groups of {PlanSettings.plan_group}.",
+    "samples that would then be needed. The longest bars are the guesses most worth checking in a pilot study.",
 )

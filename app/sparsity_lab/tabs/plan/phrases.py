@@ -1,12 +1,14 @@
 """A plan in words, for the tab and for the command."""
 
+from sparsity_core import Pilot
 from sparsity_core.analysis import plans
 from sparsity_core.experiments import Check
-from sparsity_lab.wording import figures, given
+from sparsity_lab.wording import given
 
-FEW_RELEVANT = 20
 _DECISIVE = 0.945
 """An AUC or R² from which the inputs all but decide the outcome as it is recorded. It shows as 0.95."""
+_LITTLE = 0.1
+"""A saving below this share of the samples."""
 
 
 def counted(count: int, noun: str) -> str:
@@ -26,11 +28,13 @@ def odds(chance: float) -> str:
     return "under 1%" if chance < 0.005 else "over 99%" if chance >= 0.995 else f"{chance:.0%}"
 
 
-def found(picks: plans.Picks) -> str:
-    total, true = round(picks.total), round(picks.true)
-    if total <= 1:
-        return f"1 pick, probably {'real' if picks.precision > 0.5 else 'false'}" if total else "no picks"
-    return f"{total:,} picks, {'all' if true == total else f'{true:,}' if true else 'none'} of them real"
+def found(plan: plans.Plan) -> str:
+    """The average list."""
+    true = round(plan.expected_recall * plan.relevant)
+    false = round(plan.picks - plan.expected_recall * plan.relevant)
+    if not true + false:
+        return "less than one pick"
+    return f"{true:,} real {'pick' if true == 1 else 'picks'} and {f'{false:,}' if false else 'less than one'} false"
 
 
 def share(fraction: float) -> str:
@@ -41,81 +45,70 @@ def share(fraction: float) -> str:
 def recruits(plan: plans.Plan) -> str:
     if plan.case_samples is None or plan.control_samples is None:
         return ""
-    return f" ({counted(plan.case_samples, 'case')} and {counted(plan.control_samples, 'control')})"
+    recorded = ", as recorded" if plan.flips else ""
+    return f" ({counted(plan.case_samples, 'case')} and {counted(plan.control_samples, 'control')}{recorded})"
 
 
-def goal(study: plans.Study | plans.Plan) -> str:
-    wanted = f"{share(study.recall)} of the {study.relevant:,} relevant inputs"
-    return f"{wanted if study.relevant > 1 else 'the relevant input'} in a list that is {share(study.precision)} real"
+def goal(study: plans.Study) -> str:
+    if study.hits < study.relevant:
+        wanted = f"at least {study.hits:,} of the {study.relevant:,} relevant inputs"
+    else:
+        wanted = {1: "the relevant input", 2: "both relevant inputs"}.get(
+            study.hits, f"all {study.hits:,} relevant inputs"
+        )
+    return f"{wanted} at a false discovery rate of {share(study.fdr)}"
 
 
-def regression(plan: plans.Plan) -> str:
-    if plan.l1_ratio < 1:
-        return f"an elastic-net {'logistic' if plan.C else 'linear'} regression"
-    return "an L1-penalised logistic regression" if plan.C else "a Lasso"
+def alone(plan: plans.Plan) -> str:
+    """What the usual analysis would need."""
+    saving = 1 - plan.samples / plan.samples_one_at_a_time
+    worth = f"{saving:.0%}" if _LITTLE <= saving < 0.995 else "nearly all" if saving > _LITTLE else "little"
+    sentence = f"Testing one input at a time would take {plan.samples_one_at_a_time:,}, so the penalty saves {worth}."
+    neighbours = " Unless adjusted for correlation, such tests also list the neighbours of relevant inputs."
+    return sentence + (neighbours if plan.own_shares.min() < 1 else "")
 
 
-def largest(plan: plans.Plan) -> str:
-    if plan.keep == 1:
-        return "the largest weight"
-
-    is_full = plan.expected_recall * plan.relevant > (plan.keep - 0.5) * plan.expected_precision
-    return (
-        f"the {plan.keep:,} largest weights" if is_full else f"every non-zero weight, up to the {plan.keep:,} largest"
-    )
-
-
-def success(plan: plans.Plan) -> str:
-    if plan.hits == plan.keep:
-        return {1: "it is real", 2: "both are real"}.get(plan.keep, f"all {plan.keep:,} are real")
-    return f"at least {plan.hits:,} {'is' if plan.hits == 1 else 'are'} real"
-
-
-def advice(plan: plans.Plan) -> str:
-    """What to do with the samples, to follow “Then” or the like."""
-    scaled, strength = (
-        ("inputs", f"C = {figures(plan.C)}") if plan.C else ("data", f"alpha = {figures(plan.lasso_alpha or 0)}")
-    )
-    return f"standardise the {scaled}, fit {regression(plan)} with {strength}, and keep {largest(plan)}"
-
-
-def signal(plan: plans.Plan) -> str:
+def signal(study: plans.Study) -> str:
     """How far the inputs decide the outcome."""
-    if plan.auc is None or plan.cases is None or plan.recorded_aucs is None:
-        return f"a continuous outcome, of whose variance the true model explains {share(plan.r2 or 0)}"
-    flipped = f", or {plan.recorded_aucs[0]:.3g} with {share(plan.flips)} of the labels flipped at random"
-    return f"a binary outcome with {share(plan.cases)} cases, and a true model whose AUC is {plan.auc:.3g}" + (
-        flipped if plan.flips else ""
+    if study.auc is None or study.cases is None:
+        return f"a continuous outcome, of whose variance the true model explains {share(study.r2 or 0)}"
+    flipped = f", or {study.after_flips(study.auc):.3g} with {share(study.flips)} of the labels flipped at random"
+    return f"a binary outcome with {share(study.cases)} cases, and a true model whose AUC is {given(study.auc)}" + (
+        flipped if study.flips else ""
     )
 
 
-def effects(plan: plans.Plan) -> str:
-    if not isinstance(plan.teacher, str):
-        return "effects of the sizes given"
-    return "effects of equal size" if plan.teacher == "ternary" else f"effects of {plan.teacher.capitalize()} sizes"
+def effects(study: plans.Study) -> str:
+    place = f"in sets of {study.together:,} that share a group and a sign" if study.together > 1 else "at random"
+    sizes = f"{study.teacher.title()} sizes" if isinstance(study.teacher, str) else "the sizes given"
+    return f"placed {place}, with effects of {'equal size' if study.teacher == 'ternary' else sizes}"
 
 
-def dependence(correlation: float, group: int) -> str:
-    return f"a correlation of {given(correlation)} in groups of {group:,}" if correlation else "independent inputs"
+def dependence(study: plans.Study) -> str:
+    if isinstance(study.pilot, Pilot):
+        return (
+            f"correlated as in a pilot of {study.pilot.rows:,} samples and {study.pilot.columns:,} inputs, where on "
+            f"average {study.own_shares.mean():.0%} of an input's variance is its own"
+        )
+    return (
+        f"correlated by {given(study.correlation)} in groups of {study.group:,}" if study.correlation else "independent"
+    )
 
 
-def caution(plan: plans.Plan, emphasis: str = "") -> str:
+def caution(study: plans.Study, emphasis: str = "") -> str:
     """Which of its assumptions are the kindest that there are."""
-    score = plan.recorded_aucs[0] if plan.recorded_aucs else plan.r2 or 0
-    decisive, independent = score >= _DECISIVE, not plan.correlation
+    decisive = (study.after_flips(study.auc) if study.auc else study.r2 or 0) >= _DECISIVE
+    independent = not (study.correlation or study.pilot)
     hopes = {
         "inputs that all but decide the outcome": decisive,
         "no correlation": independent,
-        "as many cases as controls": plan.cases == 0.5,
-        "equal effects": plan.teacher == "ternary",
+        "as many cases as controls": study.cases == 0.5,
+        "equal effects": study.teacher == "ternary" and study.relevant > 1,
     }
     held = listed([hope for hope, holds in hopes.items() if holds])
     if decisive and independent:
-        kindness = f"{emphasis}This is a best case:{emphasis} {held}."
-    else:
-        kindness = held and f"The plan assumes {held}, which may be optimistic."
-    few = "With so few relevant inputs, take it as a rough guide." if plan.relevant < FEW_RELEVANT else ""
-    return f"{kindness} {few}".strip()
+        return f"{emphasis}This is a best case:{emphasis} {held}."
+    return held and f"The plan assumes {held}, which may be optimistic."
 
 
 def verdict(check: Check) -> str:
@@ -123,5 +116,6 @@ def verdict(check: Check) -> str:
     return (
         f"{check.successes:,} of {check.studies:,} simulated {'study' if check.studies == 1 else 'studies'} of "
         f"{check.plan.samples:,} samples succeeded: {check.met:.0%}, with a 95% interval of {low:.0%} to {high:.0%}. "
-        f"The plan says {odds(check.plan.chance)}."
+        f"The plan says {odds(check.plan.chance)}. "
+        f"Their false discovery rate was {check.fdr:.1%}, where {share(check.plan.fdr)} is allowed."
     )

@@ -3,115 +3,131 @@
 import sparsity_core
 from sparsity_core.analysis import plans
 from sparsity_core.experiments import most_checked
+from sparsity_lab.settings.numbers import write_number
 from sparsity_lab.tabs.shared.snippets import HEADER, call, printed
 from sparsity_lab.tabs.shared.tab import Flag
 from sparsity_lab.wording import NO_VALUE, given
 
 from . import phrases
-from .design import Design, start_of
+from .design import Design, at_hand, start_of
 from .phrases import odds
 
-_EXAMPLE = "**An example, not measured data.** Put in your own field's values."
-_FIT = """
-# The scikit-learn model that the plan assumes, for plan.samples rows of standardised data.
-model = plan.estimator()
+_EXAMPLE = "**An example, not measured data.**"
+_ANALYSIS = '''
 
-
-def pick(X, y):
-    \"\"\"The columns of X to report. It standardises, and fits at the best penalty for as many rows as X has.\"\"\"
-    return plan.pick(X, y)
-"""
+def findings(X, y):
+    """The analysis that was planned for: a table with each input's z, p and q, and whether it is picked."""
+    return sc.discover(X, y, fdr={fdr})
+'''
 
 
 def folded(design: Design) -> dict[str, str]:
     """What each closed group of settings holds, so that none of them acts unseen."""
-    labels = [f"{given(design.plan_cases)}% cases", f"{given(design.plan_flips)}% flipped"]
-    if design.plan_borderline and not design.plan_auc:
-        labels.append(f"{given(design.plan_borderline)}% borderline")
+    pilot, together = design.plan_pilot, design.keywords().get("together")
     groups = f"correlation {given(design.plan_correlation)} in groups of {design.plan_group:,}"
-    effects = f"{phrases.effects_are(design.plan_effects)} effects"
+    inputs = [
+        f"pilot of {pilot.rows:,} × {pilot.columns:,}"
+        if pilot
+        else groups
+        if design.plan_correlation
+        else "independent",
+        *([f"{together:,} relevant in one group"] if together else []),
+        f"{phrases.effects_are(design.plan_effects)} effects",
+    ]
     return {
-        "labels": ", ".join(labels),
-        "inputs": f"{groups if design.plan_correlation else 'independent'}, {effects}",
+        "labels": f"{given(design.plan_cases)}% cases, {given(design.plan_flips)}% flipped",
+        "inputs": ", ".join(inputs),
         "targets": f"{given(design.plan_precision)}% precision, {given(design.plan_recall)}% recall",
     }
 
 
 def _need(study: plans.Study, plan: plans.Plan | None) -> str:
     if plan:
-        return (
-            f"**{plan.samples:,} samples**{phrases.recruits(plan)} find {phrases.goal(study)}, "
-            f"in {odds(plan.chance)} of studies."
-        )
-    most = plans.fit_at(study, study.most_samples)
+        recruits = f"**{plan.samples:,} samples**{phrases.recruits(plan)}"
+        return f"{recruits} find {phrases.goal(study)}, in {odds(plan.chance)} of studies."
+    most = plans.plan_at(study, study.most_samples)
     return (
         f"Finding {phrases.goal(study)} is **out of reach**: even {study.most_samples:,} samples, "
-        f"{plans.MOST_SAMPLES_PER_INPUT} for each input, do it in {odds(plans.chance_of(most))} of studies."
+        f"{plans.MOST_SAMPLES_PER_INPUT} for each input, do it in {odds(most.chance)} of studies."
     )
 
 
-def _advice(plan: plans.Plan | None, at_hand: plans.Plan) -> str:
-    if not plan:
-        return "Ask for less precision, recall or power."
-    start, used = (
-        ("You have enough:", at_hand) if at_hand.samples >= plan.samples else (f"With {plan.samples:,},", plan)
+def _yours(study: plans.Study, samples: int) -> str:
+    if not (yours := at_hand(study, samples)):
+        return (
+            f"Your {samples:,} lie outside the {study.fewest_samples:,} to {study.most_samples:,} that a plan covers."
+        )
+    enough = " You have enough." if study.power and yours.chance >= study.power else ""
+    return f"With your {samples:,}, expect **{phrases.found(yours)}**.{enough}"
+
+
+def command(design: Design) -> str:
+    """The one that repeats the plan."""
+    options = {name: "typical" if value is None else value for name, value in design.keywords().items()}
+    spelled = (
+        f"--{name} {value if isinstance(value, str) else write_number(value)}" for name, value in options.items()
     )
-    return f"{start} {phrases.advice(used)}."
+    return " ".join(["sparsity-lab plan", *spelled])
 
 
-def methods(plan: plans.Plan) -> str:
-    """For a grant application. The page adds its own link."""
-    fitted = f"an AUC of {plan.recorded_aucs[1]:.2f}" if plan.recorded_aucs else f"an R² of {plan.fitted_r2:.2f}"
+def methods(design: Design, plan: plans.Plan) -> str:
+    """For a grant application."""
     aim = f"for a power of {phrases.share(plan.power)}" if plan.power else "for the typical study"
-    within = ", with none between groups" if plan.correlation else ""
     return (
-        f"The sample size was calculated with Sparsity Lab {sparsity_core.__version__}, from the asymptotic theory of "
-        f"penalised regression. We assumed that {plan.relevant:,} of {plan.inputs:,} normally distributed inputs, "
-        f"scattered at random, affect the outcome, with {phrases.effects(plan)}; "
-        f"{phrases.dependence(plan.correlation, plan.group)}{within}; and {phrases.signal(plan)}. "
-        f"We will {phrases.advice(plan)}; that penalty is the one expected to predict best. "
-        f"The study succeeds if {phrases.success(plan)}, which is a recall of at least {phrases.share(plan.recall)} "
-        f"at a false discovery proportion of at most {phrases.share(1 - plan.precision)}. Planning {aim} gives "
-        f"{plan.samples:,} samples{phrases.recruits(plan)}, with which the chance of success is {odds(plan.chance)}, "
-        f"and the fitted model is expected to reach {fitted} on new samples. The calculation can be repeated at"
+        f"Each input will be tested with a debiased {'L1-penalised logistic regression' if plan.auc else 'Lasso'}, and "
+        "the false discovery rate controlled by the Benjamini–Hochberg procedure. The sample size was calculated with "
+        f"Sparsity Lab {sparsity_core.__version__}, from the asymptotic theory of penalised regression. We assumed "
+        f"{plan.inputs:,} normally distributed inputs, {phrases.dependence(plan)}; "
+        f"{phrases.counted(plan.relevant, 'relevant input')}, {phrases.effects(plan)}; and {phrases.signal(plan)}. "
+        f"The study succeeds if it finds {phrases.goal(plan)}. Planning {aim} gives {plan.samples:,} "
+        f"samples{phrases.recruits(plan)}, with which the chance of success is {odds(plan.chance)}. "
+        f"This command repeats the calculation: {command(design)}"
     )
 
 
 def answer(design: Design, plan_samples: int) -> dict[str, str]:
-    blank = dict.fromkeys(("needed", "chance", "score"), NO_VALUE)
-    blank |= dict.fromkeys(("advice", "caution", "methods", "unchecked"), "")
-    if objection := design.objection(plan_samples):
-        return blank | {"sentence": objection, "planned": Flag("")}
+    texts = dict.fromkeys(("needed", "alone"), NO_VALUE) | dict.fromkeys(
+        ("advice", "caution", "methods", "unchecked"), ""
+    )
+    texts["planned"] = Flag("")
+    if objection := design.objection():
+        return texts | {"sentence": objection}
     study = design.study()
-    plan, fit = plans.plan_of(study), plans.fit_at(study, plan_samples)
-    at_hand = plans.plan_with(fit)
-    best, fitted = (plan or at_hand).recorded_aucs or (design.plan_r2, (plan or at_hand).fitted_r2)
-    texts = blank | {
-        "sentence": f"{_need(study, plan)} With your {plan_samples:,}, expect **{phrases.found(fit.kept)}**.",
-        "advice": _advice(plan, at_hand),
-        "caution": _EXAMPLE if start_of(design) else phrases.caution(at_hand, emphasis="**"),
-        "needed": "out of reach",
-        "score": f"{best:.2f}",
-        "planned": Flag("yes" if plan else ""),
-        "plan_auc": Flag(f"{at_hand.auc or 1:.3g}"),
-    }
+    plan = plans.plan_of(study)
+    texts["sentence"] = f"{_need(study, plan)} {_yours(study, plan_samples)}"
     if not plan:
-        return texts
-    if plan.samples > (most := most_checked(plan.inputs)):
-        texts |= {"planned": Flag("large"), "unchecked": f"Too large to simulate: the limit is {most:,} samples."}
+        return texts | {"needed": "out of reach", "advice": "Ask for less precision, recall or power."}
+    most = most_checked(plan.inputs)
     return texts | {
         "needed": f"{plan.samples:,}",
-        "chance": odds(plan.chance),
-        "score": f"{best:.2f} · {fitted:.2f}",
-        "methods": methods(plan),
+        "alone": f"{plan.samples_one_at_a_time:,}",
+        "advice": phrases.alone(plan),
+        "caution": _EXAMPLE if start_of(design) else phrases.caution(study, emphasis="**"),
+        "methods": methods(design, plan),
+        "planned": Flag("large" if plan.samples > most else "yes"),
+        "unchecked": f"Too large to simulate: the limit is {most:,} samples.",
     }
 
 
-def snippet(design: Design) -> str:
+def score(design: Design) -> dict[str, str]:
+    """Of the best predictor from the samples needed. It has its own slot, since with groups it takes far longer."""
+    if design.objection() or not (plan := plans.plan_of(design.study())):
+        return {"score": NO_VALUE}
+    return {"score": f"{plan.recorded_aucs[1] if plan.recorded_aucs else plan.fitted_r2:.2f}"}
+
+
+def snippet(design: Design, plan_samples: int) -> str:
     if objection := design.objection():
         raise ValueError(objection.removesuffix("."))
-    planning = call("sc.plan", **design.keywords())
-    if not plans.plan_of(design.study()):
-        return f"{HEADER}try:\n    {planning}\nexcept sc.UnreachableError as error:\n    print(error)\n"
-    names = ("samples", "chance", "C" if design.is_binary else "lasso_alpha", "keep")
-    return f"{HEADER}plan = {planning}\n{printed(**{name: f'plan.{name}' for name in names})}{_FIT}"
+    study, asked = design.study(), design.keywords()
+    power = asked.pop("power")
+    lines, planning = f"{HEADER}study = {call('dict', **asked)}\n", call("sc.plan", "**study", power=power)
+    if plans.plan_of(study):
+        names = ("samples", "chance", "samples_one_at_a_time")
+        lines += f"plan = {planning}\n{printed(**{name: f'plan.{name}' for name in names})}"
+    else:
+        lines += f"try:\n    {planning}\nexcept sc.UnreachableError as error:\n    print(error)\n"
+    if at_hand(study, plan_samples):
+        lines += f"\nat_hand = {call('sc.plan', '**study', samples=plan_samples)}\n"
+        lines += printed(**{f"{name} at hand": f"at_hand.{name}" for name in ("chance", "picks", "expected_recall")})
+    return lines + _ANALYSIS.format(fdr=study.fdr)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from sparsity_lab.tabs.shared.tab import Tab, Texts, View
 
-from . import phrases, sentences
+from . import sentences
 from .design import STARTS, Design, start_of
 from .drivers import DRIVERS
 from .lists import PICKS, PRECISION
@@ -12,21 +12,14 @@ from .need import CHANCE, GROWTH
 from .settings import PlanSettings
 from .trial import STUDIES, Trial
 
-_UNSTATED = {
-    "plan_outcome": "binary",
-    "plan_auc": "implied",
-    "plan_cases": "50",
-    "plan_correlation": "0",
-    "plan_power": "typical",
-}
-"""Format 1 of links and downloads has these values without saying so."""
+_TEXTS = (Texts(sentences.answer, slow=True), Texts(sentences.score, "score", slow=True))
 
 
 class Plan(Tab):
     name = "plan"
     worth_preparing = True
-    context = {"few": phrases.FEW_RELEVANT, "starts": STARTS, "studies": STUDIES}
-    views = {"": View((CHANCE, DRIVERS, GROWTH, PRECISION, PICKS), (Texts(sentences.answer),), sentences.snippet)}
+    context = {"starts": STARTS, "studies": STUDIES, "most_bytes": 20_000_000}
+    views = {"": View((CHANCE, DRIVERS, GROWTH, PRECISION, PICKS), _TEXTS, sentences.snippet)}
 
     def __init__(self, settings: PlanSettings, refresh: Callable[[], None]) -> None:
         super().__init__(settings, refresh)
@@ -34,12 +27,10 @@ class Plan(Tab):
 
     @classmethod
     def idle(cls, texts: Mapping[str, str]) -> set[str]:
-        idle = {name for name in _UNSTATED if texts[name] == _UNSTATED[name]}
-        if "plan_outcome" not in idle:
-            idle |= {"plan_auc", "plan_cases", "plan_flips", "plan_borderline"}
-        else:
-            idle |= {"plan_r2"} if "plan_auc" in idle else {"plan_r2", "plan_borderline"}
-        return idle | ({"plan_group"} if "plan_correlation" in idle else set())
+        idle = {"plan_r2"} if texts["plan_outcome"] == "binary" else {"plan_auc", "plan_cases", "plan_flips"}
+        if texts["plan_pilot"]:
+            return idle | {"plan_correlation", "plan_group"}
+        return idle | ({"plan_group", "plan_together"} if texts["plan_correlation"] == "0" else set())
 
     @property
     def _design(self) -> Design:
@@ -58,7 +49,7 @@ class Plan(Tab):
         design = self._design
         return {
             "plan_start": start_of(design),
-            "auc_given": "yes" if design.plan_auc else "",
+            "dependence": "pilot" if design.plan_pilot else "groups" if design.plan_correlation else "none",
             "checking": "yes" if self._trial and self._trial.is_running else "",
         }
 

@@ -33,7 +33,7 @@ class Step(NamedTuple):
 
     def settings(self, revealed: bool) -> dict[str, str]:
         changes = self.reveal if revealed or not self.question else ""
-        return migrations.of_link(link.normalised(link.parse(self.start)) | link.normalised(link.parse(changes)))
+        return migrations.of_step(link.normalised(link.parse(self.start)) | link.normalised(link.parse(changes)))
 
 
 FILE = Path(__file__).with_name("tour.toml")
@@ -81,4 +81,4 @@ def with_step_settings(texts: Mapping[str, str]) -> dict[str, str]:
         number = read_count("tour", texts.get("tour", "0"))
     except ValueError:
         number = 0
-    return migrations.of_link(_settings(number, texts.get("answer", "").strip().lower() == "shown") | texts)
+    return _settings(number, texts.get("answer", "").strip().lower() == "shown") | migrations.of_link(texts)
