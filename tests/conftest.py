@@ -1,8 +1,13 @@
+import os
 from pathlib import Path
 
 import pytest
 
 BROWSER_TESTS = Path(__file__).parent / "browser"
+
+# The tests already fill the cores, so more threads for linear algebra would only wait for one another.
+for library in ("OMP", "OPENBLAS"):
+    os.environ.setdefault(f"{library}_NUM_THREADS", "1")
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -17,12 +17,13 @@ from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
 PROJECTOR, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 844}
+ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE 127.0.0.1"
 
 
 def find_chromium():
-    return os.environ.get("CHROMIUM") or next(
-        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-    )
+    """The headless shell comes first: it has no window of its own to draw, so a page opens in half the time."""
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
 
 
 def free_port():
@@ -90,7 +91,7 @@ def own_command(*options, **place):
 def chromium():
     with (
         sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=find_chromium()) as browser,
+        playwright.chromium.launch(executable_path=find_chromium(), args=[ONLY_LOOPBACK]) as browser,
     ):
         yield browser
 
@@ -99,6 +100,10 @@ SETTLED = """() => {
   const lab = window.sparsityLab
   const inView = Object.values(lab?.cards ?? {}).filter(card => !card.element.closest("[hidden]"))
   return lab?.gate.idle && !lab.pending && inView.every(card => card.view?.has_finished() && card.area)
+}"""
+GO = """query => {
+  history.replaceState(null, "", `?${query}`)
+  dispatchEvent(new PopStateEvent("popstate"))
 }"""
 LAYER = """([plot, layer]) => {
   const {data} = sparsityLab.cards[plot].view.model.renderers.find(({name}) => name == layer).data_source
@@ -112,22 +117,30 @@ PIXEL = """([plot, x, y]) => {
 
 
 class Visitor:
-    """One page. Requests to any other host are blocked and, like script errors, kept in `problems`."""
+    """One page. Requests to any other host are, like script errors, kept in `problems`.
 
-    def __init__(self, browser, url, viewport=PROJECTOR, **options):
+    Pages that are given one `context` share its cache of compiled scripts.
+    """
+
+    def __init__(self, browser, url, viewport=PROJECTOR, context=None, **options):
         self.url, self.problems = url, []
-        self.context = browser.new_context(viewport=viewport, **options)
-        self.context.route(lambda address: urlsplit(address).netloc != urlsplit(url).netloc, self._block)
+        self.context = context or browser.new_context(viewport=viewport, **options)
         self.page = self.context.new_page()
+        self.page.on("request", self._check_host)
         self.page.on("pageerror", lambda error: self.problems.append(error.stack))
         self.page.on("console", lambda line: line.type == "error" and self.problems.append(line.text))
 
-    def _block(self, route):
-        self.problems.append(f"request to {route.request.url}")
-        route.abort()
+    def _check_host(self, request):
+        if urlsplit(request.url).netloc not in ("", urlsplit(self.url).netloc):
+            self.problems.append(f"request to {request.url}")
 
     def open(self, query=""):
         self.page.goto(f"{self.url}?{query}")
+        return self.settle()
+
+    def go(self, query=""):
+        """Opens another link in the page as it is, which is much quicker than loading it."""
+        self.page.evaluate(GO, query)
         return self.settle()
 
     def settle(self):
