@@ -24,28 +24,28 @@ const SHORTCUTS = {
   "models/plots/plot_canvas PlotView base_font_size": () => () => 13,
   "models/axes/axis AxisView extents": rememberedForAxis,
   "models/axes/axis AxisView tick_coords": rememberedForAxis,
-  // Many layers are empty at any one time. Hovering still needs to find that they have no pixels.
-  "models/renderers/glyph_renderer GlyphRendererView _paint": paint => function (...given) {
-    if (this.all_indices?.size !== 0) paint.apply(this, given)
-    else this.glyph.map_data()
+  // Each layer prepares its data three more times, for being selected, passed over and thinned out. Ours never are.
+  "models/renderers/glyph_renderer GlyphRendererView set_data": () => async function () {
+    const {data_source, view, muted_glyph} = this.model, indices = this.all_indices = view.indices
+    for (const glyph of muted_glyph ? [this.glyph, this.muted_glyph] : [this.glyph]) {
+      await glyph.set_data(data_source, indices)
+      glyph.set_visuals(data_source, indices)
+      glyph.after_visuals()
+      await glyph.after_lazy_visuals()
+    }
+  },
+  // So there is only one glyph to paint. Finding its points in view would cost more than painting them all.
+  "models/renderers/glyph_renderer GlyphRendererView _paint": () => function (context) {
+    const glyph = this.model.muted && this.model.muted_glyph ? this.muted_glyph : this.glyph
+    for (const mapped of new Set([this.glyph, glyph])) mapped.map_data()
+    if (glyph.data_size) glyph.paint(context, this.all_indices.ones())
   },
   // Each layer moves an empty element over its data, which nothing here uses.
   "models/renderers/glyph_renderer GlyphRendererView update_position": () => () => {},
-  // Each layer prepares its data three more times, for being selected, passed over and thinned out. Ours never are.
-  "models/renderers/glyph_renderer GlyphRendererView connect_signals": connect => function () {
-    connect.call(this)
-    for (const glyph of [this.selection_glyph, this.nonselection_glyph, this.decimated_glyph]) {
-      if (!glyph || glyph == this.glyph) continue
-      for (const step of ["set_data", "set_visuals", "after_visuals", "after_lazy_visuals", "map_data"]) glyph[step] = () => {}
-    }
-  },
-  // New data of another length are prepared twice, and their colours a third time when they are painted.
+  // New data of another length are prepared twice.
   "models/renderers/glyph_renderer GlyphRendererView update_data": update => function () {
     return this.updating ??= Promise.resolve().then(() => { this.updating = null; return update.call(this) })
   },
-  "models/renderers/glyph_renderer GlyphRendererView _update_masked_indices": () => function () { return this.glyph.mask_data() },
-  // No range of ours follows the data.
-  "models/plots/range_manager RangeManager _update_dataranges": () => () => {},
   // Only hovering needs the points' index, so it is built when asked for.
   "models/glyphs/glyph GlyphView index_data": build => function () { this.buildIndex = build },
   "models/glyphs/glyph GlyphView index": index => function () {
@@ -53,8 +53,6 @@ const SHORTCUTS = {
     this.buildIndex = null
     return index.call(this)
   },
-  // Finding the markers in view costs more than painting them all.
-  "models/glyphs/marker MarkerView _mask_data": () => undefined,
   // A pointer that rests for 300 ms becomes a long press, which no tool of ours uses, and can no longer draw a box.
   "core/ui_gestures UIGestures _start_timeout": () => () => {},
 }
