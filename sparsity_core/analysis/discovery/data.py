@@ -1,6 +1,5 @@
 """Inputs, outcomes and covariates as people bring them, checked and turned into numbers."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -26,11 +25,13 @@ class Inputs(NamedTuple):
     """−1 for a copy that runs against its original."""
 
 
-def _refuse(name: str, table: "pd.DataFrame", faulty: Any, fault: Callable[[Any], str]) -> None:
+def _refuse(name: str, table: "pd.DataFrame", faulty: Any) -> None:
     if (faulty := np.asarray(faulty)).any():
         row, column = np.unravel_index(faulty.argmax(), faulty.shape)
         where = f"in column {shown(table.columns[column])}, row {shown(table.index[row])}"
-        raise ValueError(f"{name} has {fault(table.iat[row, column])}, {where}")
+        if table.iloc[[row], column].isna().item():
+            raise ValueError(f"{name} has a missing or masked value {where}: fill it in, or drop that column or row")
+        raise ValueError(f"{name} has {shown(table.iat[row, column])} where a finite number must be, {where}")
 
 
 def as_table(name: str, values: Any) -> "pd.DataFrame":
@@ -48,12 +49,11 @@ def as_table(name: str, values: Any) -> "pd.DataFrame":
 def numbers(name: str, table: "pd.DataFrame") -> Array:
     import pandas as pd
 
-    _refuse(name, table, table.isna(), lambda _: "a missing or masked value, which you must fill in or leave out")
-    read = table
-    if any(dtype.kind not in "biuf" for dtype in table.dtypes):
-        read = table.astype(str).apply(pd.to_numeric, errors="coerce").fillna(table.select_dtypes("bool") * 1)
+    read = table.copy(deep=False)
+    for place in np.flatnonzero([dtype.kind not in "biuf" for dtype in table.dtypes]):
+        read.isetitem(place, pd.to_numeric(table.iloc[:, place].astype(str), errors="coerce"))
     values = read.to_numpy(dtype=float, na_value=np.nan)
-    _refuse(name, table, ~np.isfinite(values), lambda value: f"{shown(value)} where a finite number must be")
+    _refuse(name, table, ~np.isfinite(values))
     return np.asarray(values)
 
 
@@ -110,7 +110,7 @@ def _coded(name: str, table: "pd.DataFrame") -> tuple[Array, str]:
     import pandas as pd
 
     column = table.iloc[:, 0]
-    _refuse(name, table, table.isna(), lambda _: "a missing or masked value, which you must fill in or leave out")
+    _refuse(name, table, table.isna())
     if column.dtype != "category":
         if column.dtype.kind in "biuf" or pd.to_numeric(column.astype(str), errors="coerce").notna().mean() > 0.8:
             return numbers(name, table), ""

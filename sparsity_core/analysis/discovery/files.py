@@ -14,6 +14,7 @@ MOST_BYTES = 2 * 10**9
 _FIRST_LINES = 60
 """They show the separator, the header and the decimal mark."""
 _SAMPLE_NAMES = re.compile(r"(?i)(sample|subject|patient)?[ _.]?(id|name)?")
+_DECIMAL = re.compile(r"[-+]?\d*[.,]\d+([eE][-+]?\d+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 """A number whose mark may be a decimal one or may set off thousands."""
 
@@ -23,7 +24,7 @@ def _layout(name: str, lines: list[str]) -> tuple[str, int, list[str], str]:
     filled = [line for line in lines if line.strip()]
     separator = next((mark for mark in "\t;" if 2 * sum(mark in line for line in filled) > len(filled)), ",")
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip()]
+    rows = [(line, [cell.strip() for cell in row]) for line, row in enumerate(reader, 1) if "".join(row).strip()]
     ends = [max(place for place, cell in enumerate(row, 1) if cell) for _, row in rows]
     if len(rows) < 2:
         raise ValueError(f"{name} holds no table: it needs a header of names, and a line for each sample")
@@ -31,8 +32,12 @@ def _layout(name: str, lines: list[str]) -> tuple[str, int, list[str], str]:
     # A title fills a cell or two. R leaves out the header's first cell.
     start = next(index for index, end in enumerate(ends) if end >= width - (width > 3))
     header = [""] * (width - ends[start]) + rows[start][1][: ends[start]]
+    # Whole numbers can be names, and so can wavelengths or masses, which come in order.
+    decimals = [float(cell.replace(",", ".")) for cell in header if _DECIMAL.fullmatch(cell)]
+    if 2 * len(decimals) > width and sorted(decimals) not in (decimals, decimals[::-1]):
+        raise ValueError(f"{name} has no header: its first line holds numbers, where the columns' names must be")
     cells = [cell for _, row in rows[start + 1 :] for cell in row]
-    marked = [cell for cell in cells if re.fullmatch(r"[-+]?\d*[.,]\d+([eE][-+]?\d+)?", cell)]
+    marked = [cell for cell in cells if _DECIMAL.fullmatch(cell)]
     clear = next((cell for cell in marked if not _GROUPED.fullmatch(cell)), "")
     if marked and not clear and ("," in marked[0] or separator == ";"):
         raise ValueError(f"{name} has numbers such as {marked[0]}, which may be thousands: save them with no such mark")
@@ -44,13 +49,9 @@ def _read(name: str, text: TextIO) -> "pd.DataFrame":
 
     separator, skipped, header, decimal = _layout(name, list(islice(text, _FIRST_LINES)))
     text.seek(0)
-    for _ in range(skipped):
-        text.readline()
     is_named = bool(_SAMPLE_NAMES.fullmatch(header[0]))
-    table = pd.read_csv(
-        text, sep=separator, decimal=decimal, header=None, skipinitialspace=True, dtype={0: str} if is_named else None
-    )
-    table = table.dropna(how="all")
+    form = {"sep": separator, "decimal": decimal, "skiprows": skipped, "dtype": {0: str} if is_named else None}
+    table = pd.read_csv(text, header=None, skipinitialspace=True, low_memory=False, **form).dropna(how="all")
     if table.iloc[:, len(header) :].notna().any(axis=None) or table.shape[1] < len(header):
         raise ValueError(f"{name} has {len(header):,} names in its header, but {table.shape[1]:,} columns below it")
     table = table.iloc[:, : len(header)].set_axis(header, axis=1)

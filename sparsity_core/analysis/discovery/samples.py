@@ -22,8 +22,8 @@ def some_of(count: int, most: int) -> Array:
     return np.sort(np.random.default_rng(0).permutation(count)[:most])
 
 
-def _refuse_outliers(name: str, inputs: Array, names: "pd.Index") -> None:
-    sizes = np.median(np.abs(inputs - np.median(inputs, axis=0)), axis=1)
+def _refuse_outliers(name: str, deviations: Array, names: "pd.Index") -> None:
+    sizes = np.median(deviations, axis=1)
     if sizes.max() > 3 * (usual := np.quantile(sizes, 0.9, method="lower")) > 0:
         raise ValueError(
             f"{name} has an outlier in row {shown(names[sizes.argmax()])}, whose values lie {sizes.max() / usual:.0f} "
@@ -45,7 +45,7 @@ def _refuse_raw_counts(name: str, values: Array, names: "pd.Index") -> None:
         )
 
 
-def _refuse_replicates(name: str, inputs: Array, names: "pd.Index") -> None:
+def _refuse_replicates(name: str, inputs: Array, deviations: Array, names: "pd.Index") -> None:
     """Samples of one kind are alike through the broad components. Replicates are alike in the rest too."""
     project_out(inputs, components(inputs, len(inputs) - 1, len(inputs) // 10))
     inputs /= np.maximum(np.linalg.norm(inputs, axis=1), 1e-6)[:, None]
@@ -53,7 +53,8 @@ def _refuse_replicates(name: str, inputs: Array, names: "pd.Index") -> None:
     alike = inputs[probes] @ inputs.T
     alike[np.arange(probes.size), probes] = 0
     # A sparse sample rests on a few inputs, and agrees with another by chance.
-    closest = alike.max(axis=1) * (np.sum(inputs[probes] ** 4, axis=1) < 1 / _FEWEST_INPUTS)
+    squares = deviations[probes] ** 2
+    closest = alike.max(axis=1) * (squares.sum(axis=1) ** 2 > _FEWEST_INPUTS * np.sum(squares**2, axis=1))
     chance = min(9 * np.median(np.abs(alike)), 0.999)  # Six standard deviations.
     # Public data often hold a pair or two, which do no harm.
     if np.mean(closest > max(chance, 0.8)) > 0.1 or np.mean(closest > max(chance, 0.5)) > 0.25:
@@ -70,5 +71,6 @@ def refuse_faulty_samples(name: str, table: "pd.DataFrame", inputs: Array) -> No
         most = min(2000, max(2**22 // len(inputs), 50))
         part = inputs[:, some_of(inputs.shape[1], most)]
         _refuse_raw_counts(name, numbers(name, table.iloc[:, some_of(table.shape[1], most)]), table.index)
-        _refuse_outliers(name, part, table.index)
-        _refuse_replicates(name, part, table.index)
+        deviations = np.abs(part - np.median(part, axis=0))
+        _refuse_outliers(name, deviations, table.index)
+        _refuse_replicates(name, part, deviations, table.index)

@@ -20,7 +20,7 @@ _MOST_LEVERAGE = 0.05
 
 def blocks(table: Array) -> Iterator[slice]:
     """Ranges of columns whose temporaries stay small."""
-    width = max(2**20 // max(table.shape), 1)
+    width = max(2**20 // len(table), 1)
     return (slice(first, first + width) for first in range(0, table.shape[1], width))
 
 
