@@ -1,27 +1,25 @@
-"""Checking a plan: its study is simulated at full size, fitted as the plan advises, and counted as a success or not."""
+"""Checking a plan: its study is simulated at full size, analysed by `discover`, and counted as a success or not."""
 
 import math
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
 
-from sparsity_core.analysis.plans import Plan
+from sparsity_core.analysis.discovery import scores
+from sparsity_core.analysis.plans import Plan, Study
 from sparsity_core.model.arguments import Range, shown
-from sparsity_core.model.teacher import Teacher, checked_shape
 from sparsity_core.numerics.arrays import Array, frozen
-from sparsity_core.numerics.descent import LOGISTIC, SQUARED, penalised_fit
 
-from .groups import Groups
-from .instances import CONTINUOUS, Draw, Instance
 from .records import ReadOnlyArrays
 from .requests import SEED
 from .spreading import as_finished, checked_executor
+from .studies import drawn_study
 from .threads import single_blas_thread
 
 if TYPE_CHECKING:
@@ -31,21 +29,9 @@ STUDIES = Range("studies", 1, 10_000)
 MOST_VALUES, MOST_SAMPLES = 140_000_000, 1_000_000
 """A value takes 4 bytes, and 8 more if its input is in the fit's working set. So a worker stays under 2 GB."""
 _PLAN_COLUMNS = (
-    *(
-        "samples",
-        "inputs",
-        "relevant",
-        "teacher",
-        "outcome",
-        "auc",
-        "r2",
-        "noise",
-        "flips",
-        "cases",
-        "correlation",
-        "group",
-    ),
-    *("l1_ratio", "power", "penalty", "keep", "hits", "chance"),
+    *(field.name for field in fields(Study) if field.name not in ("precision", "recall")),
+    "hits",
+    "chance",
 )
 
 
@@ -56,36 +42,11 @@ class StudyResult(NamedTuple):
     found: int
 
 
-def _instance(plan: Plan, seed: int) -> Instance:
-    teacher = Teacher(plan.relevant / plan.inputs, plan.noise, checked_shape(plan.teacher))
-    problem = Instance(seed, 0, plan.inputs, plan.samples, teacher, "gaussian", plan.flips, plan.outcome)
-    return replace(problem, cases=plan.cases or 0.5, groups=Groups(plan.correlation, plan.group), is_compact=True)
-
-
-def _standardise(X: Array) -> None:
-    """In place and by the sample's own moments, as a real study must. The scale stays that of x/√N."""
-    for first in range(0, X.shape[1], 64):
-        columns = X[:, first : first + 64]
-        columns -= columns.mean(axis=0)
-        spreads = np.sqrt(np.einsum("ij,ij->j", columns, columns) * (X.shape[1] / len(X)))
-        columns /= np.where(spreads > 0, spreads, 1)
-
-
-def _weights(draw: Draw, instance: Instance, penalty: float, l1_ratio: float) -> Array:
-    _standardise(draw.X)
-    if instance.outcome != CONTINUOUS:
-        return penalised_fit(draw.X, draw.y, LOGISTIC, penalty, l1_ratio, instance.cases != 0.5).weights
-    spread = math.hypot(math.sqrt(instance.teacher.sparsity), instance.teacher.noise)  # √T, for which λ was chosen.
-    y = (draw.y - draw.y.mean()) * spread / (draw.y.std() or 1.0)
-    return penalised_fit(draw.X, y, SQUARED, penalty, l1_ratio).weights
-
-
-def _study(instance: Instance, penalty: float, l1_ratio: float, keep: int) -> StudyResult:
+def _study(plan: Plan, seed: int, index: int) -> StudyResult:
     with single_blas_thread():
-        draw = instance.draw(instance.streams()[0])
-        sizes = np.abs(_weights(draw, instance, penalty, l1_ratio))
-    picks = np.argsort(-sizes, kind="stable")[: min(keep, int(np.count_nonzero(sizes)))]
-    return StudyResult(instance.seed, instance.index, len(picks), int(np.count_nonzero(draw.teacher[picks])))
+        X, y, effects = drawn_study(plan, np.random.default_rng([seed, index]))
+        picked = scores(X, y, np.full((len(y), 1), len(y) ** -0.5))[2] <= plan.fdr
+    return StudyResult(seed, index, int(picked.sum()), int(np.count_nonzero(effects[picked])))
 
 
 def most_checked(inputs: int) -> int:
@@ -97,14 +58,13 @@ def study_calls(plan: Plan, studies: int, seed: int) -> list[Callable[[], StudyR
     """Check the arguments of `check`, and give a call for each study, with no work done."""
     if not isinstance(plan, Plan):
         raise TypeError(f"plan must be a result of sparsity_core.plan, got {shown(plan)}")
-    count, first = STUDIES.integer(studies), _instance(plan, SEED.integer(seed))
+    count, first = STUDIES.integer(studies), SEED.integer(seed)
     if plan.samples > (most := most_checked(plan.inputs)):
         raise ValueError(
             f"a study of {plan.samples:,} samples is too large to simulate: with {plan.inputs:,} inputs the limit is "
             f"{most:,} samples, which keeps a worker under 2 GB"
         )
-    fit = partial(_study, penalty=plan.penalty, l1_ratio=plan.l1_ratio, keep=plan.keep)
-    return [partial(fit, replace(first, index=index)) for index in range(count)]
+    return [partial(_study, plan, first, index) for index in range(count)]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -113,7 +73,8 @@ class Check(ReadOnlyArrays):
 
     Example:
         >>> import sparsity_core as sc
-        >>> check = sc.experiments.check(sc.plan(inputs=200, relevant=5, samples=400), studies=10)
+        >>> plan = sc.plan(inputs=200, relevant=5, auc=0.99, correlation=0, samples=400)
+        >>> check = sc.experiments.check(plan, studies=10)
         >>> check.studies, check.successes, round(check.interval[0], 2)
         (10, 10, 0.72)
     """
@@ -122,7 +83,7 @@ class Check(ReadOnlyArrays):
     seed: int
     study: Array
     picked: Array
-    """The plan's `keep`, unless the fit left fewer weights than that."""
+    """How many inputs the tests picked."""
     found: Array
     """How many of the picks are relevant."""
 
@@ -143,7 +104,7 @@ class Check(ReadOnlyArrays):
 
     @property
     def success(self) -> Array:
-        """Whether the study reached both targets."""
+        """Whether the study found as many relevant inputs as the recall asks for."""
         return frozen(self.found >= self.plan.hits)
 
     @property
@@ -156,8 +117,13 @@ class Check(ReadOnlyArrays):
 
     @property
     def met(self) -> float:
-        """The share of the studies that reached both targets. The plan's `chance` is its promise of this."""
+        """The share of the studies that succeeded. The plan's `chance` is its promise of this."""
         return self.successes / self.studies
+
+    @property
+    def fdr(self) -> float:
+        """The realised false discovery rate: the mean share of false picks, which is 0 in a study that has none."""
+        return float(np.mean((self.picked - self.found) / np.maximum(self.picked, 1)))
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -174,7 +140,8 @@ class Check(ReadOnlyArrays):
 
         Example:
             >>> import sparsity_core as sc
-            >>> table = sc.experiments.check(sc.plan(inputs=200, relevant=5, samples=400), studies=2).to_frame()
+            >>> plan = sc.plan(inputs=200, relevant=5, auc=0.99, correlation=0, samples=400)
+            >>> table = sc.experiments.check(plan, studies=2).to_frame()
             >>> table[["study", "success", "samples"]].values.tolist()
             [[0, True, 400], [1, True, 400]]
         """
@@ -188,8 +155,9 @@ class Check(ReadOnlyArrays):
     def __repr__(self) -> str:
         low, high = self.interval
         return (
-            f"Check({self.successes:,} of {self.studies:,} studies met both targets: {self.met:.0%}, "
-            f"95% interval {low:.0%} to {high:.0%}; the plan promised {self.plan.chance:.0%})"
+            f"Check({self.successes:,} of {self.studies:,} studies met the recall: {self.met:.0%}, "
+            f"95% interval {low:.0%} to {high:.0%}; the plan promised {self.plan.chance:.0%}. "
+            f"The false discovery rate was {self.fdr:.1%}, for {self.plan.fdr:.1%})"
         )
 
 
@@ -201,7 +169,7 @@ def check(
     executor: Executor | None = None,
     progress: Callable[[int], object] | None = None,
 ) -> Check:
-    """Simulate a plan's study at its real size, many times, and count how often it reaches both targets.
+    """Simulate a plan's study at its real size, many times, and analyse each as `discover` does.
 
     Args:
         plan: A result of `sc.plan`, with samples × inputs up to 140,000,000.
@@ -211,11 +179,11 @@ def check(
         progress: Called with 1 after each study, as the `update` of a tqdm bar expects.
 
     Returns:
-        A `Check`, with the share that `met` the targets, its `interval`, and `to_frame()`.
+        A `Check`, with the share that `met` the recall, its `interval`, the realised `fdr`, and `to_frame()`.
 
     Example:
         >>> import sparsity_core as sc
-        >>> plan = sc.plan(inputs=300, relevant=10, outcome="continuous", r2=0.5, power=0.8)
+        >>> plan = sc.plan(inputs=300, relevant=10, outcome="continuous", r2=0.5, correlation=0)
         >>> low, high = sc.experiments.check(plan, studies=50).interval
         >>> low < plan.chance < high
         True
