@@ -9,10 +9,10 @@ from typing import NoReturn
 
 from sparsity_core import ConvergenceError, __version__
 
-from . import curve, export, figure, plan, serve, simulate, solve
+from . import curve, discover, export, figure, plan, serve, simulate, solve
 from .files import refuse_to_overwrite_inputs
 
-COMMANDS = (serve, solve, curve, plan, figure, simulate, export)
+COMMANDS = (serve, solve, curve, plan, discover, figure, simulate, export)
 
 
 class _Parser(argparse.ArgumentParser):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri, stdtr
 
 from sparsity_core.errors import ConvergenceError
 from sparsity_core.model.arguments import Range, shown
@@ -24,6 +24,8 @@ _PENALTIES = 3.6 * 0.8 ** np.arange(25)
 """In units of the residual's length before any input is fitted, which is the noise in an input's correlation."""
 _AIM = 1e-3
 _WORTH_A_LOOK = 2
+"""No input with a smaller score is picked at a usual rate, so its score is not refined."""
+_TILTS = 1.15 ** np.arange(-20, 4)
 
 Progress = Callable[[str], object]
 
@@ -74,6 +76,42 @@ def _best_fit(inputs: Array, y: Array, loss: Loss, unpenalised: Array, unit: flo
     return min(fits, key=lambda fit: fit.left_out_loss)
 
 
+def _resampled(z: float, own: Array, residual: Array) -> float:
+    """The normal score of z, if each sample took its value of the input at random from those that were measured.
+
+    It is √(2 max[tz − K(t)]) for the cumulants K of their sum with the residual, and z itself for a normal input.
+    A skewed or sparse input, above all with few cases, reaches a large z far more easily.
+    """
+    values, weights = np.sign(z) * own / own.std(), (residual - residual.mean()) / residual.std() / len(own) ** 0.5
+    z = max(abs(z), values @ weights)  # The debiasing is linear, and understates an effect on a few samples.
+    tilts = np.outer(z * _TILTS, weights)
+    grid = np.linspace(-1, 1, 24) * np.abs(tilts).max()
+    # One value's cumulant function over its argument squared is smooth, so a coarse grid serves all samples.
+    curve = np.log(np.exp(np.minimum(np.outer(grid, values), 600)).mean(axis=1)) / grid**2
+    return math.sqrt(2 * np.max(z**2 * _TILTS - np.sum(np.interp(tilts, grid, curve) * tilts**2, axis=1), initial=0))
+
+
+def _debiased(inputs: Array, y: Array, loss: Loss, fit: _Chosen, freedom: int) -> Array:
+    """Each input's normal score, from t = (V·w + uᵀψ)/|ψ| with ψ the residual and |u|² = `freedom`."""
+    residual, curvature = loss.derivatives(y, fit.predictions)
+    length, root = np.linalg.norm(residual), math.sqrt(freedom)
+    # A fitted input shortens the residual, as in Student's t. With few cases, few samples make up that residual.
+    degrees = min(freedom - np.count_nonzero(fit.weights), 10 * length**4 / np.sum(residual**4))
+
+    def normal(t: Any) -> Any:
+        return -np.sign(t) * ndtri(np.maximum(stdtr(degrees, -np.abs(t)), 1e-300))
+
+    z = normal((fit.freedom * fit.weights + root * (residual.astype(np.float32) @ inputs)) / length)
+    for place, own, neighbours in own_parts(inputs, np.flatnonzero(np.abs(z) > _WORTH_A_LOOK), freedom):
+        share, effect = own @ own, fit.freedom * fit.weights[place]
+        field = (effect * share + root * own @ residual) * math.sqrt(1 - neighbours / freedom)
+        z[place] = normal(field / length / math.sqrt(share)) if share > ROUNDING else 0
+        if abs(z[place]) > _WORTH_A_LOOK:
+            without = loss.derivatives(y, fit.predictions - own * root * effect / curvature.sum())[0]
+            z[place] = math.copysign(min(abs(z[place]), _resampled(z[place], own, without)), z[place])
+    return np.asarray(z)
+
+
 def scores(inputs: Array, y: Array, basis: Array, progress: Progress = lambda _: None) -> tuple[Array, Array, Array]:
     """Each input's z, p and q, or NaN if nothing is left of it. It overwrites `inputs`, which are stored by column.
 
@@ -93,13 +131,7 @@ def scores(inputs: Array, y: Array, basis: Array, progress: Progress = lambda _:
     fit = _best_fit(inputs, y, loss, unpenalised, unit, progress)
     inputs /= math.sqrt(freedom)
     progress("adjusting for neighbours")
-    residual = loss.derivatives(y, fit.predictions)[0]
-    length = np.linalg.norm(residual)
-    z = (fit.freedom * fit.weights + math.sqrt(freedom) * (residual.astype(np.float32) @ inputs)) / length
-    for place, own, neighbours in own_parts(inputs, np.flatnonzero(np.abs(z) > _WORTH_A_LOOK), freedom):
-        share = max(own @ own, ROUNDING)
-        field = fit.freedom * fit.weights[place] * share + math.sqrt(freedom) * own @ residual
-        z[place] = field / length / math.sqrt(share * freedom / (freedom - neighbours)) * (share > ROUNDING)
+    z = _debiased(inputs, y, loss, fit, freedom)
     z, q = np.where(varies, z, np.nan), np.full(count, np.nan)
     p = 2 * ndtr(-np.abs(z))
     q[varies] = false_discovery_control(p[varies])

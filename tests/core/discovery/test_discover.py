@@ -186,3 +186,11 @@ def test_sound_data_of_other_kinds_are_not_refused_and_noise_picks_nothing(draw,
 def test_progress_names_each_stage(study):
     discover(*study, progress=(stages := []).append)
     assert stages[:3] == ["checking the data", "finding broad components", "fitting penalty 1"]
+
+
+def test_an_input_that_two_cases_carry_gets_about_its_exact_p_value():
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(400, 50)), np.arange(400) < 20
+    X[:, 0] = np.arange(400) < 2
+    # The normal approximation gives 1e-9. Both carriers are cases with a chance of 20/400 · 19/399 = 0.0024.
+    assert 0.001 < discover(X, y)["p"][0] < 0.05
