@@ -60,7 +60,7 @@ def test_a_zoom_that_cannot_be_drawn_is_refused(zoom):
 
 def test_a_footnote_is_in_words_and_short_whatever_the_teacher():
     settings = {"norm": "none", "noise": "inf", "penalty": "cv", "teacher": ",".join(map(str, range(1, 1001)))}
-    expected = "Penalty: No dilution; Label noise γ = ∞; Penalty λ: cross-validated; Teacher of 1,000 sizes"
+    expected = "Penalty: No penalty; Label noise γ = ∞; Penalty λ: cross-validated; Teacher of 1,000 sizes"
     assert footnote(settings).split() == expected.split()
 
 

@@ -5,13 +5,21 @@ import re
 
 import numpy as np
 import pytest
+from markupsafe import Markup
 from matplotlib.path import Path
 
 import sparsity_core as sc
+from sparsity_core.geometry import LESSON_MATRIX
 from sparsity_lab.drawing.elements import polygons
+from sparsity_lab.settings.functions import call_with
+from sparsity_lab.settings.kinds import values_of
+from sparsity_lab.settings.methods import METHODS
+from sparsity_lab.tabs.explore.density import DENSITY
 from sparsity_lab.tabs.explore.error import ERROR
 from sparsity_lab.tabs.explore.geometry import GEOMETRY
+from sparsity_lab.tabs.explore.sentences import texts
 from sparsity_lab.tabs.explore.strip import INPUTS
+from sparsity_lab.tabs.registry import Settings
 from tests.app.visitor import Visit
 
 OUTCOMES = ("found", "missed", "wrongly_picked", "rightly_ignored")
@@ -31,50 +39,85 @@ def states(count):
 
 
 def assert_share(words, pattern, value):
-    """If the words hold the pattern, the percentage in it is this value."""
-    if found := re.search(pattern.replace("SHARE", r"(over |under )?([\d.]+)%"), words):
-        side, number = found[1], float(found[2]) / 100
-        if side:
-            assert (value > number) == (side == "over "), words
+    """The words hold the pattern, and the percentage in it is this value."""
+    found = re.search(pattern.replace("SHARE", r"(over |under )?([\d.]+)%"), words)
+    assert found, (pattern, words)
+    side, number = found[1], float(found[2]) / 100
+    if side:
+        assert (value > number) == (side == "over "), words
+    else:
+        assert number == pytest.approx(value, rel=6e-3), words
+
+
+def test_a_share_that_is_not_quoted_fails():
+    with pytest.raises(AssertionError):
+        assert_share("L0 keeps 5% of the inputs", "finds SHARE", 0.05)
+
+
+def assert_the_sentence_quotes(words, state, solution, threshold, picked):
+    """Each kind of state has its own numbers, and all of them must be there. Returns the kind."""
+    precision, recall = solution.precision_recall(threshold)
+    if solution.n_eff < 1e-6:
+        assert "next to no input" in words
+        assert_share(words, "gets SHARE of new", solution.generalization_error)
+        return "empty"
+    if math.isinf(state["noise"]):
+        assert "coin flips" in words
+        if state["norm"] != "none":
+            assert_share(words, "with SHARE of the inputs", solution.n_eff)
+        return "coin flips"
+    assert_share(words, "gets SHARE of new", solution.generalization_error)
+    if state["norm"] == "none":
+        if picked < 1e-6:
+            assert "leaves next to none" in words
         else:
-            assert number == pytest.approx(value, rel=6e-3), words
+            assert_share(words, "finds SHARE", recall)
+            assert_share(words, "SHARE of its picks", precision)
+        return "dense"
+    of_kept, kept_recall = solution.precision_recall(0)
+    assert_share(words, "keeps SHARE of the inputs", solution.n_eff)
+    assert_share(words, "SHARE truly matter", state["sparsity"])
+    assert_share(words, "Of those kept, SHARE", of_kept)
+    if picked >= 1e-6:
+        # Where the threshold changes nothing that shows, one number stands for both.
+        assert_share(words, "above the threshold, SHARE" if "above the" in words else "kept, SHARE", precision)
+    assert "near-perfect" not in words or min(precision, recall) > 0.9
+    assert "cuts off most" not in words or recall < kept_recall / 2
+    return next((phrase for phrase in ("near-perfect", "cuts off") if phrase in words), "sparse")
 
 
 @pytest.mark.slow
 def test_explore_in_random_states():
-    visit, seen = Visit(), set()
+    seen = set()
     for state in states(120):
-        visit.set(**state)
-        threshold, words, t = state.pop("threshold"), visit.words("sentence"), state["sparsity"]
+        written = call_with(texts, values_of(Settings(**state)))
+        said = {name: str(text).replace("**", "") for name, text in written.items()}
+        threshold, words, t = state.pop("threshold"), Markup(said["sentence"]).striptags(), state["sparsity"]
         if state["noise"]:
-            assert_share(visit.words("wrong_labels"), "SHARE", math.atan(state["noise"] / math.sqrt(t)) / math.pi)
+            assert_share(said["wrong_labels"], "SHARE", math.atan(state["noise"] / math.sqrt(t)) / math.pi)
         beyond = state["norm"] != "logistic" and state["alpha"] > sc.capacity(t, state["noise"])
-        assert ("No zero-error student" in words) == bool(visit.values["beyond_capacity"]) == beyond
+        assert ("No weights fit every label" in words) == bool(said["beyond_capacity"]) == beyond
         solution = sc.solve(**state | ({"norm": "logistic"} if beyond else {}))
-        assert_share(words, "gets SHARE of new", solution.generalization_error)
         if beyond:
-            assert {visit.words(name) for name in ("error", "n_eff", "precision", "recall", *OUTCOMES)} == {"–"}
+            if math.isinf(state["noise"]):
+                assert "can only guess" in words
+            else:
+                assert_share(words, "gets SHARE of new", solution.generalization_error)
+            assert {said[name] for name in ("error", "n_eff", "precision", "recall", *OUTCOMES)} == {"–"}
             seen.add("beyond")
             continue
         precision, recall = solution.precision_recall(threshold)
-        assert_share(words, "(?:keeps|with) SHARE of the inputs", solution.n_eff)
-        assert_share(words, "Of those kept, SHARE", solution.precision_recall(0)[0])
-        assert_share(words, "above the threshold, SHARE", precision)
-        assert bool(visit.words("capacity")) == (state["noise"] > 0 and state["norm"] != "logistic")
-        assert_share(words, "finds SHARE", recall)
-        assert_share(words, "SHARE of its picks", precision)
         picked = t * recall / precision if precision else 0
-        assert (visit.words("precision") == "–") == (picked < 1e-6), visit.link
-        assert "near-perfect" not in words or min(precision, recall) > 0.9
-        assert "cuts off most" not in words or recall < solution.precision_recall(0)[1] / 2
-        assert ("in the gap" in visit.plots["density"]["caption"]) == (threshold < solution.gap)
-        counts = [int(visit.words(name).replace("<1", "0")) for name in OUTCOMES]
+        seen.add(assert_the_sentence_quotes(words, state, solution, threshold, picked))
+        assert bool(said["capacity"]) == (state["noise"] > 0 and state["norm"] != "logistic")
+        assert (said["precision"] == "–") == (picked < 1e-6), state
+        assert ("any threshold below" in said["cut"]) == (threshold < solution.gap)
+        counts = [int(said[name].replace("almost none", "0")) for name in OUTCOMES]
         shares = np.array([t * recall, t * (1 - recall), picked - t * recall, 1 - t - picked + t * recall])
         assert sum(counts) == INPUTS
         assert counts == pytest.approx(INPUTS * shares, abs=1)
-        assert [part.count("M") for part in visit.texts["explore/strip"].split("<path")[1:]] == counts[:3]
-        seen |= {phrase for phrase in ("near-perfect", "cuts off", "coin flips", "next to no") if phrase in words}
-    assert len(seen) == 5
+        assert [part.count("M") for part in said["strip"].split("<path")[1:]] == counts[:3]
+    assert seen == {"beyond", "empty", "coin flips", "dense", "sparse", "near-perfect", "cuts off"}
 
 
 @pytest.mark.parametrize(
@@ -83,7 +126,7 @@ def test_explore_in_random_states():
         ("sparsity=0.5&alpha=20", "sentence", "cuts off most", "near-perfect"),
         ("alpha=0.6", "sentence", "In this approximation the error jumps at α = 0.789", "will"),
         ("alpha=0.5&rsb=1", "sentence", "25.6% of new examples", "jumps"),
-        ("sparsity=0.0025&noise=0.05", "wrong_labels", "25% of the training labels", "5.00"),
+        ("sparsity=0.0025&noise=0.05", "wrong_labels", "25% of the labels", "5.00"),
         ("norm=logistic&logistic_penalty=100", "sentence", "next to no input", "relevant"),
         ("norm=logistic&noise=0.2&alpha=2", "sentence", "13.4% of new, noise-free examples", "capacity"),
         ("norm=logistic&noise=0.2&alpha=2", "sentence", "39.7% are relevant; of those above the threshold, 95.7%", ":"),
@@ -148,15 +191,35 @@ def test_the_snippet_for_one_coupling_prints_its_numbers(p, pull, capsys):
     assert (f"jumps to {first:#.3g}" if first else "grows from zero") in visit.words("sentence")
 
 
-@pytest.mark.parametrize("norm", ["none", "L1", "L0", "convex", "logistic", "Lp"])
-def test_the_diamond_and_its_solution_are_there_for_every_norm(norm):
-    frame = Visit(f"norm={norm}").session.tab.plots[3].draw(norm, 0.5, 0.5, 0.2, 0.25, 0)
-    corner = frame.layers.get("diamond solution") or frame.layers["sparse solution"]
-    assert (corner["x"], corner["y"]) == ([0.25], [0])
-    assert "L1" not in frame.muted
-    assert [text.strip() for text in frame.layers["radius"]["text"]] == ["radius 0.25"] + ["L0 ignores it"] * (
-        norm == "L0"
-    )
+@pytest.mark.parametrize("norm", METHODS)
+def test_the_geometry_shows_a_corner_making_a_zero_for_every_method(norm):
+    frame = GEOMETRY.frame(values_of(Settings(norm=norm)))
+    assert METHODS[norm].label in frame.layers["names"]["text"]
+    assert frame.layers["verdicts"]["text"][:2].tolist() == ["round: no zero", "corner: w₂ = 0"]
+    assert ("sparse solution" in frame.layers) == (norm != "none")
+
+
+def test_each_picture_of_the_geometry_says_what_its_own_solution_is():
+    rng = np.random.default_rng(29)
+    for _ in range(40):
+        w1, w2, radius = (rng.choice([0, rng.uniform(low, 1)], p=[0.15, 0.85]).item() for low in (-1, -1, 0))
+        norm = rng.choice(list(METHODS)).item()
+        layers = GEOMETRY.draw(norm, 0.5, w1, w2, radius).layers
+        for name, verdict in zip(layers["names"]["text"], layers["verdicts"]["text"], strict=True):
+            p = {"No penalty": 2, "L0": 0, "Lp": 0.5}.get(name, 1)
+            w = sc.geometry.constrained_minimum((w1, w2), LESSON_MATRIX, radius, p).w
+            assert ["w₁" in verdict, "w₂" in verdict] == (w == 0).tolist()
+            if name == METHODS[norm].label:
+                point = layers["solution" if w.all() else "sparse solution"]
+                assert [*point["x"], *point["y"]] == pytest.approx(w)
+
+
+@pytest.mark.parametrize("sparsity", [0.05, 0.2])
+def test_the_true_weights_are_marked_where_the_peaks_end_up(sparsity):
+    frame = DENSITY.frame(values_of(Settings(alpha=50, sparsity=sparsity)))
+    line, marks = frame.layers["L0"], frame.layers["truth"]["x"]
+    assert abs(line["x"][np.nanargmax(line["y"])]) == pytest.approx(marks[1], rel=0.01)
+    assert frame.caption.endswith(f"±1, rescaled to ±{marks[1]:.2f}")
 
 
 @pytest.mark.slow
@@ -172,22 +235,27 @@ def test_the_error_plot_follows_the_switch_and_keeps_the_other_theory(query, rsb
 
 
 def test_comparisons_wait_behind_their_switch():
-    def named(query):
-        frames = Visit(f"noise=0.1&{query}").frames()
-        return [
-            {layer.name for layer in plot.layers if layer.is_data} & {*frames[plot.name].layers}
-            for plot in (ERROR, GEOMETRY)
-        ]
-
-    (error, sets), (more_errors, more_sets) = named(""), named("compare=1")
-    assert error == {"none", "L1", "L0", "current"}
-    assert more_errors - error == {"known support", "Bayes limit", "logistic", "L0 corrected"}
-    assert more_sets - sets == {"none"}
+    plain, more = (
+        {layer.name for layer in ERROR.layers if layer.is_data} & {*ERROR.frame(values_of(settings)).layers}
+        for settings in (Settings(noise=0.1), Settings(noise=0.1, compare=1))
+    )
+    assert plain == {"none", "L1", "L0", "current"}
+    assert more - plain == {"known support", "Bayes limit", "logistic", "L0 corrected"}
 
 
-def test_a_method_without_a_capacity_is_shown_none():
-    visit = Visit("norm=logistic&noise=0.3&alpha=4")
-    assert (visit.words("capacity"), visit.layer("error", "beyond capacity")["x"].size) == ("", 0)
+@pytest.mark.parametrize(
+    ("query", "plots"),
+    [
+        ("norm=logistic", ["error"]),
+        ("tab=theory&norm=logistic", ["kept", "errors"]),
+        ("tab=theory&norm=none&beta=2", ["errors"]),
+    ],
+)
+def test_curves_that_stop_at_the_capacity_beside_one_that_runs_on_say_why(query, plots):
+    frames = Visit(f"noise=0.3&alpha=4&{query}").frames()
+    for layers in (frames[plot].layers for plot in plots):
+        assert layers["beyond capacity"]["x"].min() == pytest.approx(np.nanmax(layers["L0"]["x"]), rel=1e-3)
+        assert " ".join(layers["capacity"]["text"][0].split()) == "the others cannot fit every label"
 
 
 def test_the_snippet_gives_no_precision_where_the_page_gives_none(capsys):

@@ -41,7 +41,7 @@ def test_it_opens_on_the_papers_example_and_fits_a_projector(visit):
     assert_shows_the_core(page)
     assert "near-perfect" in page.text("sentence")
     assert "an approximation" in page.find(".badge").inner_text()
-    assert page.labels("density", "zeros weight") == ["95.2% exactly zero"]
+    assert page.labels("density", "zeros weight") == ["95.2% exactly zero   "]
     overflow = "boxes => boxes.map(box => box.scrollHeight - box.clientHeight)"
     assert page.page.locator("html, .explore > *").evaluate_all(overflow) == [0, 0, 0]
 
@@ -76,7 +76,7 @@ def test_track_keyboard_typing_and_reset(visit):
 
 def test_beyond_capacity_nothing_is_stale(visit):
     page = visit("noise=0.1").type("alpha", 5)
-    assert "No zero-error student" in page.text("sentence")
+    assert "No weights fit every label" in page.text("sentence")
     assert (page.text("capacity"), page.text("error")) == ("4.52", "–")
     assert page.find(".note").count() == 2
     assert not any(
@@ -100,7 +100,7 @@ def test_handles_move_by_mouse_and_keyboard(visit):
     page.drag(start, (page.pixel("density", 5, 1)[0], start[1]))
     assert float(page.value("threshold")) == pytest.approx(5, abs=0.1)
     assert_shows_the_core(page)
-    assert "exactly zero" in page.find("[data-plot=geometry] .caption").inner_text()
+    assert page.labels("geometry", "verdicts")[1] == "corner: w₂ = 0"
     page.drag(page.pixel("geometry", 0.5, 0.2), page.pixel("geometry", 0.4, 0.4))
     page.find(".handle[data-x=radius]").press("ArrowLeft")
     w1, w2, radius = (float(page.settle().value(name)) for name in ("w1", "w2", "radius"))
@@ -108,7 +108,7 @@ def test_handles_move_by_mouse_and_keyboard(visit):
     assert radius > 0.25
     expected = sc.geometry.constrained_minimum((w1, w2), LESSON_MATRIX, radius).w
     assert np.ravel(page.layer("geometry", "solution")) == pytest.approx(expected)
-    assert "neither is zero" in page.find("[data-plot=geometry] .caption").inner_text()
+    assert page.labels("geometry", "verdicts")[1] == "side: no zero"
 
 
 def test_on_a_phone_a_finger_drags_the_optimum_and_nothing_overflows(visit):

@@ -46,7 +46,7 @@ def test_a_tooltip_names_a_line_as_the_legend_does(visit):
     x, y = page.pixel("error", 2, sc.solve(2, norm="none").generalization_error)
     page.page.mouse.move(x - 3, y)
     page.page.mouse.move(x, y)
-    assert page.page.locator(".bk-Tooltip b").first.inner_text() == "No dilution"
+    assert page.page.locator(".bk-Tooltip b").first.inner_text() == "No penalty"
 
 
 @pytest.mark.parametrize("query", ["noise=0.3&alpha=4", "norm=logistic&noise=0.1&teacher=1,4", "tour=9"])

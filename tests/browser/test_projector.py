@@ -33,7 +33,7 @@ SIDES = ("left", "right"), ("top", "bottom")
 @pytest.mark.parametrize("viewport", [PROJECTOR, PHONE], ids=["projector", "phone"])
 def test_lines_are_named_inside_their_plot_and_no_name_covers_another(visit, viewport):
     page = visit(viewport=viewport)
-    assert page.find("[data-plot=error] .direct li").all_inner_texts() == ["No dilution", "L1", "L0"]
+    assert page.find("[data-plot=error] .direct li").all_inner_texts() == ["No penalty", "L1", "L0"]
     for query in ("norm=convex&alpha=0.3", "norm=logistic&noise=0.2&alpha=2", "compare=1&noise=0.05&norm=Lp"):
         for card in page.open(query).find(".card").all():
             names = card.locator(".direct li:visible").evaluate_all(BOXES)

@@ -16,7 +16,7 @@ def drawn(tmp_path, *words):
 
 def test_a_plot_by_name(tmp_path):
     picture = drawn(tmp_path, "selection", "norm=0.3", "sparsity=10%", "teacher=1,1,4", "alpha=1e+0")
-    for words in ("Are the selected inputs", "Penalty: Lp", "p = 0.3", "= 0.1;", "α = 1;", "Teacher of sizes 1, 1, 4"):
+    for words in ("Are the picked inputs", "Penalty: Lp", "p = 0.3", "= 0.1;", "α = 1;", "Teacher of sizes 1, 1, 4"):
         assert words in picture
 
 

@@ -105,23 +105,27 @@ def seen_in_matplotlib(overlay):
 def test_the_title_axes_and_legend_outlast_an_overlay(seen, mine_first):
     theory, mine = lab.plot("density", norm="L1"), hv.Scatter([(1, 0.1), (50, 1)], "J", "share", label="Mine")
     title, x, y, ranges, legend = seen(mine * theory if mine_first else theory * mine)
-    assert (title.splitlines()[0], x, y) == ("Which couplings survive?", "coupling J", "density P(J)")
+    assert (title.splitlines()[0], x, y) == (
+        "Which weights survive?",
+        "learned weight (coupling J), rescaled to a mean square of 1",
+        "how common, P(J)",
+    )
     assert ranges[0][1] == -ranges[0][0] < 50
     assert ranges[1] == pytest.approx((1e-4, 10))
     assert {entry.removesuffix(" (approx.)") for entry in legend} == {
-        "Irrelevant",
-        "Truly relevant",
-        "No dilution",
+        "Irrelevant inputs",
+        "Relevant inputs",
+        "No penalty",
         "L1",
         "L0",
-        "J_th = 2",
+        "threshold = 2",
         "Mine",
     }
 
 
 def test_an_empty_plot_says_why(tmp_path):
     hv.save(lab.plot("density", noise=1, alpha=5), tmp_path / "empty.svg", backend="matplotlib")
-    assert "No zero-error student exists" in (tmp_path / "empty.svg").read_text(encoding="utf-8")
+    assert "No weights fit every label" in (tmp_path / "empty.svg").read_text(encoding="utf-8")
 
 
 def test_no_two_colours_share_a_legend_entry():
@@ -150,7 +154,15 @@ def labels(overlay):
 
 
 def test_a_plot_by_name_has_every_curve_and_names_its_cursor():
-    expected = ["No dilution", "L1", "L0", "L0, corrected", "Known support", "Bayes limit", "α = 0.8"]
+    expected = [
+        "No penalty",
+        "L1",
+        "L0",
+        "L0, corrected",
+        "Told which inputs matter",
+        "Best possible (Bayes)",
+        "α = 0.8",
+    ]
     assert labels(lab.plot("error")) == expected
 
 

@@ -38,7 +38,7 @@ class Layer:
     meaning: str = ""
     """What a file calls it in words, if it has no label that can stand alone."""
     minor: bool = False
-    """Its label is for a legend only, and stays off a plot with direct labels."""
+    """A line that is named in the legend, even on a plot with direct labels."""
     moves: bool = False
     """It follows a slider over curves that stand still, so the page paints it without them."""
 
@@ -119,7 +119,7 @@ class Plot:
     extra: Callable[..., Mapping[str, Columns]] | None = field(default=None, repr=False)
     """A function of settings too, for layers that the plot can do without until they are ready."""
     direct_labels: bool = False
-    """On the screen, its lines and markers are named where they lie. Pictures and print have a legend."""
+    """On the screen, its lines are named where they lie. Pictures and print have a legend."""
     bare: bool = False
     """On the page it has no axes and no grid, which leaves all the room to a drawing."""
     explanation: str = ""

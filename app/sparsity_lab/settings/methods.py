@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal
 
-PAPERS, PRACTICAL = "The paper's", "Practical"
-
 
 @dataclass(frozen=True)
 class Method:
@@ -12,9 +10,8 @@ class Method:
     """Its name in links, in the palette and, except for "Lp", in the core."""
     label: str
     dash: tuple[int, ...]
-    group: str = ""
-    """Its row of buttons on Explore and Theory. Without one it appears in experiments only."""
     gist: str = ""
+    """What it charges for, beside its name on Explore and Theory. Without one it appears in experiments only."""
     solvable: bool = True
     """The core has a `Solution` for it."""
     equations: Literal["sphere", "convex", "penalised", "gibbs"] = "sphere"
@@ -48,10 +45,9 @@ ALL_METHODS = {
     for method in (
         Method(
             "none",
-            "No dilution",
+            "No penalty",
             (2, 4),
-            PAPERS,
-            "No penalty: any couplings that fit every label will do.",
+            "weights cost nothing",
             equations="gibbs",
             convex=True,
             power=2,
@@ -64,8 +60,7 @@ ALL_METHODS = {
             "L1",
             "L1",
             (9, 4),
-            PAPERS,
-            "The least Σ|J| at a fixed length: a hard problem, unlike Convex L1.",
+            "charges for each weight's size",
             power=1,
             always_shown=True,
             correctable=True,
@@ -78,8 +73,7 @@ ALL_METHODS = {
             "L0",
             "L0",
             (),
-            PAPERS,
-            "The fewest non-zero couplings that fit every label.",
+            "charges for each input used",
             power=0,
             always_shown=True,
             correctable=True,
@@ -90,8 +84,7 @@ ALL_METHODS = {
             "convex",
             "Convex L1",
             (10, 3, 2, 3),
-            PRACTICAL,
-            "L1 with the summed margin fixed instead of the length: an easy linear program.",
+            "size; easier to solve",
             equations="convex",
             convex=True,
             power=1,
@@ -103,8 +96,7 @@ ALL_METHODS = {
             "logistic",
             "Logistic L1",
             (16, 4),
-            PRACTICAL,
-            "Logistic regression with an L1 penalty. It may get some labels wrong.",
+            "size, and wrong labels",
             equations="penalised",
             convex=True,
             penalised=True,
@@ -127,7 +119,7 @@ ALL_METHODS = {
             algorithm="Penalised least squares",
             match="it finds the one true minimum, at the theory's best λ. It sees the noisy sum, not just its sign",
         ),
-        Method("Lp", "Lp", (14, 3, 2, 3, 2, 3), PAPERS, "Between L0 and L1.", own_setting="p", stand_in="L1"),
+        Method("Lp", "Lp", (14, 3, 2, 3, 2, 3), "charges for size to the power p", own_setting="p", stand_in="L1"),
         Method(
             "amp",
             "AMP",
@@ -140,7 +132,7 @@ ALL_METHODS = {
         ),
     )
 }
-METHODS = {key: method for key, method in ALL_METHODS.items() if method.group}
+METHODS = {key: method for key, method in ALL_METHODS.items() if method.gist}
 """Those that Explore and Theory offer."""
 TOLERANT = next(method for method in METHODS.values() if method.penalised)
 """The one to offer beyond the capacity."""

@@ -90,14 +90,14 @@ class ModelSettings(param.Parameterized):
             (20, 1),
             (ALPHA.high, 10),
         ),
-        "How much data the student sees: the number of examples M over the number of inputs N.",
+        "How much data the model (the student) learns from: the number of examples M over the number of inputs N.",
     )
     sparsity = Dial(
         0.05,
-        "Relevant inputs",
+        "Share that matters",
         "n⁰_eff",
         stops(SPARSITY.low, (0.01, 0.0005), (0.1, 0.002), (0.3, 0.01), (SPARSITY.high, 0.025)),
-        "The fraction of the teacher's couplings that are not zero.",
+        "The share of the inputs that are relevant: those whose true weight is not zero.",
         share=True,
     )
     noise = Dial(
@@ -105,22 +105,23 @@ class ModelSettings(param.Parameterized):
         "Label noise",
         "γ",
         stops(0, (0.01, 0.001), (0.1, 0.005), (0.3, 0.01), (1, 0.05), (3, 0.25), (10, 1), (math.inf, 0)),
-        "Noise added before the teacher takes the sign, so it reverses borderline labels. It is not a percentage: the "
-        "share of wrong labels depends on n⁰_eff too. At ∞ the labels are coin flips.",
+        "Noise added to the true rule's score before it becomes a yes or a no, so it reverses borderline labels. It is "
+        "not a percentage. At ∞ the labels are coin flips.",
     )
     norm = Choice(
         "L0",
         "Penalty",
         {key: method.label for key, method in METHODS.items()},
-        "Penalising couplings is called dilution. L1 and Convex L1 both minimise Σ|J|, but L1 holds the student's "
-        "length fixed, which makes the problem hard, and Convex L1 the sum of its margins, which does not.",
+        "Of all the weights that fit every label, the model takes the cheapest. The paper calls this dilution. L1 "
+        "holds the weights' length fixed, which is a hard problem, and Convex L1 the sum of the margins, which is not. "
+        "Logistic L1 is logistic regression: it pays for a wrong label instead of forbidding it.",
     )
     teacher = TeacherChoice(
         "ternary",
-        "Teacher",
-        {name: name.capitalize() for name in SHAPES},
-        "The teacher's non-zero couplings: ±1 as in the paper, normally distributed, Laplace distributed, "
-        "or your own list of equally likely sizes, of which only the ratios matter.",
+        "True weights",
+        {name: "±1" if name == "ternary" else name.capitalize() for name in SHAPES},
+        "The relevant inputs' weights in the true rule (the teacher): ±1 as in the paper (ternary), on a bell curve, "
+        "with heavy tails, or from your own list of equally likely sizes, of which only the ratios matter.",
     )
     logistic_penalty = Dial(
         None,
@@ -141,15 +142,15 @@ class ModelSettings(param.Parameterized):
         0,
         "More comparisons",
         {0: "Off", 1: "On"},
-        "Adds the other theory of L1 or L0 to the error plot. On Explore it also adds two limits, a method that bears "
-        "any noise, and the other penalties' sets beside the diamond.",
+        "Adds the other theory of L1 or L0 to the error plot. On Explore it also adds two limits, and a method that "
+        "bears any noise.",
     )
     threshold = Dial(
         2,
         "Threshold",
         "J_th",
         stops(0, (6, 0.05), (10, 0.25), (40, 1), (100, 5), (500, 50)),
-        "An input is selected if the size of its coupling exceeds this.",
+        "An input is picked if the size of its weight exceeds this.",
     )
     p = Dial(
         0.5,
@@ -173,7 +174,7 @@ class ModelSettings(param.Parameterized):
         "Inverse temperature",
         "β",
         stops(0.1, (3, 0.1), (10, 0.25), (30, 1), (math.inf, 0)),
-        "The price of a training error. At ∞ none is allowed. It acts without dilution, and on L1 at a finite field.",
+        "The price of a training error. At ∞ none is allowed. It acts with no penalty, and on L1 at a finite field.",
         finite_up_to=1000,
     )
     pin = Pinned(

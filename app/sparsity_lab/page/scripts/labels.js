@@ -1,171 +1,237 @@
-// Puts a plot's legend entries beside their own lines and markers, wherever they cover least and cannot be mistaken.
+// Names a plot's lines where they lie. A name that could be taken for another line's gets a leader to its own.
 
-const SAMPLE_PX = 6
+const SAMPLE_PX = 4
+const COLUMN_PX = 16
 const ANCHORS = 24
-const SIDES = [
-  [1, -1],
-  [-1, -1],
-  [1, 1],
-  [-1, 1],
-]
-const GAP_PX = { line: 3, points: 7 }
-// Another line nearer than this could be taken for the label's own.
-const CLEAR_PX = 12
-const ROUNDING_PX = 1
-const COSTS = { outside: 10000, overlap: 300, shared: 50, crossing: 40, nearness: 25, move: 8 }
+// How far a name stands from its line: beside it, or at the end of a leader. The steps let names stack.
+const REACHES_PX = [4, 16, 32, 48, 64, 80]
+// Without a leader, every other named line must be this much farther off than the name's own.
+const MARGIN_PX = 6
+// Lines farther off than this do not matter.
+const CLEAR_PX = 14
+const TOUCH_PX = { line: 2, points: 7 }
+const COSTS = { overlap: 1000, crossing: 45, leader: 20, shared: 40, nearness: 15, cursor: 20, move: 10 }
 const LETTER_WIDTH = 0.55
 
-// The layer's points in pixels, as far as they are in view. A line gets one every few pixels.
-function sampled({ x, y }, kind, { bbox, x_scale, y_scale }) {
+// A place is a share of the way along the line, and a direction from there.
+const DIRECTIONS = [-1, 0, 1].flatMap((right) =>
+  [-1, 0, 1].filter((down) => right || down).map((down) => [right, down]),
+)
+const PLACES = Array.from({ length: ANCHORS + 1 }, (_, i) => DIRECTIONS.map((way) => [i / ANCHORS, ...way])).flat()
+
+const contains = ({ left, top, right, bottom }, x, y) => left <= x && x <= right && top <= y && y <= bottom
+const dot = (x, y) => ({ left: x, right: x, top: y, bottom: y })
+
+// The layer's points in pixels, as far as they are in the `room`. A line gets one every few pixels.
+function sampled({ x, y }, kind, { x_scale, y_scale }, room) {
   const [xs, ys] = [x_scale.v_compute(x), y_scale.v_compute(y)]
-  const points = []
+  const [points, columns] = [[], []]
+  function add(x, y) {
+    if (!contains(room, x, y)) return
+    const column = Math.floor(x / COLUMN_PX)
+    points.push({ x, y })
+    columns[column] ??= []
+    columns[column].push(points.at(-1))
+  }
   let owed = 0
   for (let i = 0; i < xs.length; i++) {
-    if (kind === "points") points.push({ x: xs[i], y: ys[i] })
-    const length = Math.hypot(xs[i + 1] - xs[i], ys[i + 1] - ys[i])
+    const [across, down] = [xs[i + 1] - xs[i], ys[i + 1] - ys[i]]
+    const length = Math.sqrt(across * across + down * down)
+    if (kind === "points" || !Number.isFinite(length)) {
+      add(xs[i], ys[i])
+      owed = 0
+      continue
+    }
     // A deep zoom leaves segments of millions of pixels.
     const step = Math.max(SAMPLE_PX, length / 1000)
-    if (kind === "points" || !Number.isFinite(length)) continue
-    for (; owed < length; owed += step) {
-      const share = owed / length
-      points.push({ x: xs[i] + share * (xs[i + 1] - xs[i]), y: ys[i] + share * (ys[i + 1] - ys[i]) })
-    }
+    for (; owed < length; owed += step) add(xs[i] + (owed / length) * across, ys[i] + (owed / length) * down)
     owed = Math.min(owed - length, SAMPLE_PX)
   }
-  return points.filter((point) => bbox.contains(point.x, point.y))
+  return { points, columns }
 }
 
 function boxesOfText({ x, y, text }, align, size, { x_scale, y_scale }) {
   return text.map((words, i) => {
     const lines = words.split("\n")
     const width = LETTER_WIDTH * size * Math.max(...lines.map(({ length }) => length))
-    const height = 1.3 * size * lines.length
     const left = x_scale.compute(x[i]) - width * { left: 0, center: 0.5, right: 1 }[align]
-    return { left, top: y_scale.compute(y[i]) - height / 2, width, height }
+    const [middle, half] = [y_scale.compute(y[i]), 0.6 * size * lines.length]
+    return { left, right: left + width, top: middle - half, bottom: middle + half }
   })
 }
 
-// The upper end of a line that can be dragged, which bears its symbol.
-function boxOfHandle({ pixel: [x, y] }, size, bbox) {
-  return { left: x - size / 2, top: y, width: size, height: 0.15 * bbox.height + 2 * size }
+// From a box to the nearest point of a mark, up to CLEAR_PX.
+function distance({ left, top, right, bottom }, { columns }) {
+  let least = CLEAR_PX * CLEAR_PX
+  for (let column = Math.floor((left - CLEAR_PX) / COLUMN_PX); column * COLUMN_PX < right + CLEAR_PX; column++) {
+    for (const { x, y } of columns[column] ?? []) {
+      const across = Math.max(left - x, x - right, 0)
+      const down = Math.max(top - y, y - bottom, 0)
+      least = Math.min(least, across * across + down * down)
+    }
+  }
+  return Math.sqrt(least)
 }
 
-// Up to CLEAR_PX, which most points are beyond.
-function distance({ left, top, width, height }, { x, y }) {
-  const across = Math.max(left - x, x - left - width, 0)
-  if (across >= CLEAR_PX) return CLEAR_PX
-  const down = Math.max(top - y, y - top - height, 0)
-  return Math.sqrt(across * across + down * down)
-}
-
+// Names on one row need a space between them.
 const overlap = (one, other) =>
-  one.left < other.left + other.width + CLEAR_PX &&
-  other.left < one.left + one.width + CLEAR_PX &&
-  one.top < other.top + other.height + ROUNDING_PX &&
-  other.top < one.top + one.height + ROUNDING_PX
+  one.left < other.right + 8 && other.left < one.right + 8 && one.top < other.bottom && other.top < one.bottom
 
-// The sum stops once it is past `limit`.
-function cost(box, own, { marks, taken, bbox }, limit = Infinity) {
-  const isInside = bbox.contains(box.left, box.top) && bbox.contains(box.left + box.width, box.top + box.height)
-  if (!isInside) return COSTS.outside
-  let total = COSTS.overlap * taken.filter((other) => overlap(box, other)).length
+// The box of a name, with the `anchor` on its line and the `tip` of the box that faces it.
+function boxAt([share, right, down], reach, { points, size: [width, height] }) {
+  const anchor = points[Math.round(share * (points.length - 1))]
+  const tip = { x: anchor.x + right * reach, y: anchor.y + down * reach }
+  const [left, top] = [tip.x + ((right - 1) * width) / 2, tip.y + ((down - 1) * height) / 2].map(Math.round)
+  return { left, top, right: left + width, bottom: top + height, anchor, tip, hasLeader: reach > REACHES_PX[0] }
+}
+
+const costOfReach = (reach) => (reach > REACHES_PX[0] ? COSTS.leader + reach : 0)
+
+// Infinite where the name would mislead or stick out. The sum stops once it is past `limit`.
+function cost(box, own, { marks, taken, room }, limit) {
+  if (!contains(room, box.left, box.top) || !contains(room, box.right, box.bottom)) return Infinity
+  const { x, y } = box.anchor
+  const near = distance(box, own)
+  let total = near < TOUCH_PX.line ? COSTS.crossing : 0
+  const middle = dot((x + box.tip.x) / 2, (y + box.tip.y) / 2)
+  for (const other of taken) {
+    total += overlap(box, other) ? COSTS.overlap : box.hasLeader && overlap(middle, other) ? COSTS.crossing : 0
+  }
   for (const mark of marks) {
     if (total > limit) break
-    let least = CLEAR_PX
-    let isShared = false
-    for (const point of mark.points) {
-      const away = distance(box, point)
-      least = Math.min(least, away)
-      isShared ||= away < CLEAR_PX && Math.hypot(point.x - box.x, point.y - box.y) < SAMPLE_PX
-    }
-    if (least < GAP_PX[mark.kind]) total += COSTS.crossing
-    if (mark !== own) total += COSTS.nearness * (1 - least / CLEAR_PX) + (isShared ? COSTS.shared : 0)
+    if (mark === own) continue
+    const away = distance(box, mark)
+    total += (away < TOUCH_PX[mark.kind] ? COSTS.crossing : 0) + COSTS.nearness * (1 - away / CLEAR_PX)
+    if (!mark.isNamed) continue
+    if (!box.hasLeader && away < near + MARGIN_PX) return Infinity
+    // A leader should end where its line runs alone.
+    const apart = box.hasLeader ? distance(dot(x, y), mark) : CLEAR_PX
+    total += COSTS.shared * Math.max(1 - apart / (MARGIN_PX + SAMPLE_PX), 0)
   }
   return total
 }
 
-// A place is a share of the way along the mark, and a side of it. The box keeps the `x` and `y` that it points at.
-function boxAt([share, [right, down]], { points, kind }, [width, height]) {
-  const { x, y } = points[Math.round(share * (points.length - 1))]
-  const gap = GAP_PX[kind] + 1
-  const [left, top] = [right > 0 ? x + gap : x - gap - width, down > 0 ? y + gap : y - gap - height]
-  return { x, y, left, top, width, height }
+// Each write makes the browser restyle the element, so only changes are written.
+function restyle(element, style) {
+  for (const [name, value] of Object.entries(style)) if (element.style[name] !== value) element.style[name] = value
 }
 
-const PLACES = Array.from({ length: ANCHORS + 1 }, (_, i) => SIDES.map((side) => [i / ANCHORS, side])).flat()
+function show(entry, box) {
+  restyle(entry, box ? { visibility: "inherit", translate: `${box.left}px ${box.top}px` } : { visibility: "hidden" })
+  const leader = entry.lastElementChild
+  if (!box?.hasLeader) return restyle(leader, { display: "none" })
+  const { tip, anchor, left, top } = box
+  const [across, down] = [anchor.x - tip.x, anchor.y - tip.y]
+  restyle(leader, {
+    display: "block",
+    width: `${Math.hypot(across, down)}px`,
+    translate: `${tip.x - left}px ${tip.y - top}px`,
+    rotate: `${Math.atan2(down, across)}rad`,
+  })
+}
 
 export class Labels {
   #entries
   #layers
   #sizes = new Map()
+  #observer
   #places = new Map()
   #data = {}
-  #drawn = ""
+  #marks = new Map()
+  #view = ""
+  #isPlaced = false
+  #surroundings = null
 
   // `entries` are the legend's elements by the name of their layer, and `layers` describe the plot's layers.
   constructor(entries, layers) {
     this.#entries = entries
-    this.#layers = layers.filter(({ name, kind, moves }) => kind !== "fill" && (!moves || name in entries))
+    this.#layers = layers.filter(({ kind, moves }) => kind !== "fill" && !moves)
+    // The browser reports sizes when it has laid the page out anyway. To ask for them would force it to.
+    this.#observer = new ResizeObserver((reports) => {
+      for (const {
+        target,
+        borderBoxSize: [size],
+      } of reports) {
+        if (size.inlineSize) this.#sizes.set(target, [Math.ceil(size.inlineSize), Math.ceil(size.blockSize)])
+      }
+      this.#isPlaced = false
+      if (this.#surroundings) this.place(...this.#surroundings)
+    })
+    for (const entry of Object.values(entries)) if (entry.closest(".direct")) this.#observer.observe(entry)
   }
 
   // Takes note of the layers whose data are new.
   update(data) {
     Object.assign(this.#data, data)
-    if (this.#layers.some(({ name }) => name in data)) this.#drawn = ""
+    for (const { name } of this.#layers.filter(({ name }) => name in data)) {
+      this.#marks.delete(name)
+      this.#isPlaced = false
+    }
   }
 
-  // `handles` are kept clear, but a label does not run from one that moves.
+  // `handles` are kept clear, but a name does not run from one that moves.
   place(area, textSize, handles) {
-    const { bbox, x_scale, y_scale } = area
-    const view = [bbox.width, bbox.height, textSize, document.fonts.status].join()
-    const drawn = [view, ...[x_scale, y_scale].flatMap(({ source_range: { start, end } }) => [start, end])].join()
-    if (drawn === this.#drawn) return
-    this.#drawn = drawn
+    if (!this.#surroundings) for (const { element } of handles) this.#observer.observe(element.firstElementChild)
+    this.#surroundings = [area, textSize, handles]
+    const { left, top, right, bottom } = area.bbox
+    // A tour's question may cover what lies beyond α.
+    const curtain = document.documentElement.dataset.cover === "ahead" && handles.find(({ x }) => x === "alpha")
+    const room = { left, top, bottom, right: curtain ? Math.min(curtain.pixel[0], right) : right }
+    const ranges = [area.x_scale, area.y_scale].flatMap(({ source_range: { start, end } }) => [start, end])
+    const view = [...Object.values(room), ...ranges].join()
+    if (view !== this.#view) this.#marks.clear()
+    else if (this.#isPlaced) return
+    this.#view = view
+    this.#isPlaced = true
+
     const filled = this.#layers.filter(({ name }) => this.#data[name]?.x.length)
-    const marks = filled
-      .filter(({ kind }) => kind !== "text")
-      .map((layer) => ({ ...layer, points: sampled(this.#data[layer.name], layer.kind, area) }))
+    const marks = filled.filter(({ kind }) => kind !== "text").map((layer) => this.#mark(layer, area, room))
     const taken = filled
       .filter(({ kind }) => kind === "text")
       .flatMap(({ name, align }) => boxesOfText(this.#data[name], align, textSize, area))
-    taken.push(...handles.filter(({ y }) => !y).map((handle) => boxOfHandle(handle, textSize, bbox)))
+    const cursors = handles.map(({ pixel: [x] }) => ({ left: x, right: x, top, bottom }))
+    for (const [index, { element }] of handles.entries()) {
+      const [width, height] = this.#sizes.get(element.firstElementChild) ?? [0, 0]
+      taken.push({
+        left: cursors[index].left - width / 2,
+        right: cursors[index].left + width,
+        top,
+        bottom: top + height,
+      })
+    }
     // Those with the least choice go first.
-    const labelled = marks
-      .filter(({ name, minor }) => name in this.#entries && !minor)
-      .sort((a, b) => a.points.length - b.points.length)
-    const sizes = labelled.map(({ name }) => this.#size(name, view))
-    for (const [index, mark] of labelled.entries()) {
-      const { style } = this.#entries[mark.name]
-      style.setProperty("--seen", mark.points.length ? "visible" : "hidden")
-      if (!mark.points.length) continue
-      const box = this.#best(mark, sizes[index], { marks, taken, bbox })
-      // Lines that have shrunk to one point leave no free place, so their names stack towards the middle.
-      const step = (box.y < bbox.top + bbox.height / 2 ? 1 : -1) * (box.height + ROUNDING_PX || 1)
-      while (taken.some((other) => overlap(box, other))) box.top += step
-      taken.push(box)
-      style.setProperty("--at", `${Math.round(box.left)}px ${Math.round(box.top)}px`)
+    for (const mark of marks.toSorted((one, other) => one.points.length - other.points.length)) {
+      const entry = this.#entries[mark.name]
+      mark.size = this.#sizes.get(entry)
+      if (!mark.size) continue
+      const box = mark.points.length ? this.#best(mark, { marks, taken, room, cursors }) : null
+      if (box) taken.push(box, dot((box.anchor.x + box.tip.x) / 2, (box.anchor.y + box.tip.y) / 2))
+      show(entry, box)
     }
   }
 
-  // Measuring makes the browser lay the page out, so it is done once for each `view`.
-  #size(name, view) {
-    if (this.#sizes.get(name)?.view !== view) {
-      const { offsetWidth, offsetHeight } = this.#entries[name]
-      this.#sizes.set(name, { view, size: [offsetWidth, offsetHeight] })
+  #mark({ name, kind }, area, room) {
+    if (!this.#marks.has(name)) {
+      const isNamed = kind === "line" && name in this.#entries
+      this.#marks.set(name, { name, kind, isNamed, ...sampled(this.#data[name], kind, area, room) })
     }
-    return this.#sizes.get(name).size
+    return this.#marks.get(name)
   }
 
-  // A label stays where it was unless another place is clearly better, so that it does not hop about in a drag.
-  #best(mark, size, scene) {
-    const former = this.#places.get(mark.name)
-    let best = former
-    let least = former ? cost(boxAt(former, mark, size), mark, scene) - COSTS.move : Infinity
-    for (const place of least > 0 ? PLACES : []) {
-      const total = cost(boxAt(place, mark, size), mark, scene, least) + Math.abs(place[0] - 0.6)
-      if (total < least) [best, least] = [place, total]
+  // A name stays where it was unless another place is clearly better, so that it does not hop about in a drag.
+  #best(mark, scene) {
+    let best = this.#places.get(mark.name)
+    let least = best ? cost(boxAt(...best, mark), mark, scene, Infinity) + costOfReach(best[1]) - COSTS.move : Infinity
+    for (const reach of REACHES_PX) {
+      for (const place of least > costOfReach(reach) ? PLACES : []) {
+        const box = boxAt(place, reach, mark)
+        const onCursor = scene.cursors.some((cursor) => overlap(box, cursor))
+        const start = costOfReach(reach) + (onCursor ? COSTS.cursor : 0) + 4 * Math.abs(place[0] - 0.6)
+        const total = start < least ? start + cost(box, mark, scene, least - start) : Infinity
+        if (total < least) [best, least] = [[place, reach], total]
+      }
     }
     this.#places.set(mark.name, best)
-    return boxAt(best, mark, size)
+    return least < Infinity ? boxAt(...best, mark) : null
   }
 }

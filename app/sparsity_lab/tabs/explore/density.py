@@ -1,5 +1,6 @@
-"""P(J), the distribution of the student's couplings."""
+"""P(J), the distribution of the learned weights."""
 
+import math
 from dataclasses import replace
 from functools import lru_cache
 
@@ -7,15 +8,17 @@ import numpy as np
 
 from sparsity_core.analysis import profiles
 from sparsity_core.numerics import Array
-from sparsity_lab.drawing.declaration import Columns, Frame, Handle, Layer, Plot, Span, box, pieces, words, xy
+from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Handle, Layer, Plot, Span, box, pieces, words, xy
 from sparsity_lab.settings.model import Pin
 from sparsity_lab.settings.students import Students, solved
-from sparsity_lab.tabs.shared.couplings import COUPLING_AXIS, DENSITY_AXIS, mirrored, outline, ranges
+from sparsity_lab.tabs.shared.couplings import DENSITY_AXIS, mirrored, outline, ranges
 from sparsity_lab.tabs.shared.layers import GHOST, METHOD_LINES, no_student, others, round_up
 from sparsity_lab.wording import NEXT_TO_NONE, percent
 
 _HEADROOM = 0.22
 """The share of the axis that the gap and the threshold leave free for labels."""
+_ROOM = 1.25
+"""How far the axis must reach past the threshold to hold its label."""
 
 
 def _below_top(y_range: Span, share: float) -> float:
@@ -31,7 +34,7 @@ def _curves(alpha: float, students: Students, least_reach: float) -> Frame:
         return Frame({}, (-10, 10), (1e-4, 10), note=no_student(students.chosen, alpha))
     chosen = solutions[norm]
     if chosen.n_eff < NEXT_TO_NONE:
-        return Frame({}, (-10, 10), (1e-4, 10), note="Next to every coupling is exactly zero.")
+        return Frame({}, (-10, 10), (1e-4, 10), note="Next to every weight is exactly zero.")
     x_range, y_range = ranges(chosen, least_reach)
     floor, limit = y_range[0] / 10, x_range[1]
     density = profiles.densities(chosen, limit)
@@ -43,49 +46,55 @@ def _curves(alpha: float, students: Students, least_reach: float) -> Frame:
     layers["relevant"] = mirrored(density.magnitude, density.relevant, floor, area)
     layers["irrelevant"] = mirrored(density.magnitude, density.irrelevant, floor, area)
     if chosen.n_eff < 1:
-        tip = _below_top(y_range, 0.15)
+        tip = _below_top(y_range, 0.09)
         layers["mass at zero"] = xy(0, 1 - chosen.n_eff)
         layers["zeros"], layers["zeros tip"] = xy(0, [floor, tip]), xy(0, tip)
-        layers["zeros weight"] = words((0, _below_top(y_range, 0.055), f"{percent(1 - chosen.n_eff)} exactly zero"))
+        layers["zeros weight"] = words((0, tip, f"{percent(1 - chosen.n_eff)} exactly zero   "))
     if chosen.gap > 0:
         layers["gap"] = box(-chosen.gap, chosen.gap, floor, _below_top(y_range, _HEADROOM))
-    return Frame(layers, x_range, y_range, muted=others(norm), floor=floor)
+    caption = ""
+    if students.teacher == "ternary":
+        size = 1 / math.sqrt(students.sparsity)
+        layers["truth"] = xy([-size, size], _below_top(y_range, 0.95))
+        caption = f"▲ true weights ±1, rescaled to ±{size:.3g}" if size > 1 else "▲ the true weights, ±1"
+    return Frame(layers, x_range, y_range, others(norm), caption, floor=floor)
 
 
 def draw(alpha: float, students: Students, threshold: float, pin: Pin | None) -> Frame:
     frame = _curves(alpha, students, 0)
-    if threshold > frame.x_range[1]:
-        frame = _curves(alpha, students, round_up(threshold))
+    if _ROOM * threshold > frame.x_range[1]:
+        frame = _curves(alpha, students, round_up(_ROOM * threshold))
     if frame.note:
         return replace(frame, idle_handles=frozenset({"threshold"}))
-    span = frame.y_range[0], _below_top(frame.y_range, _HEADROOM)
-    layers = {**frame.layers, "threshold": pieces(xy(x, span) for x in (-threshold, threshold))}
+    left = xy(-threshold, [frame.y_range[0], _below_top(frame.y_range, _HEADROOM)])
+    layers = {**frame.layers, "threshold": pieces([left, xy(threshold, frame.y_range)])}
     if pin and (ghost := solved(pin.cold.chosen, pin.alpha)):
         layers["pinned"] = outline(ghost, frame.x_range[1], frame.floor)
-    in_gap = "gap" in layers and threshold < layers["gap"]["x"].max()
-    return replace(frame, layers=layers, caption="the threshold is in the gap" if in_gap else "")
+    return replace(frame, layers=layers)
 
 
 DENSITY = Plot(
     "density",
-    "Which couplings survive?",
-    COUPLING_AXIS,
+    "Which weights survive?",
+    Axis("learned weight (coupling J), rescaled to a mean square of 1"),
     DENSITY_AXIS,
     (
-        Layer("gap", "fill", "accent", "Gap", opacity=0.09),
+        Layer("gap", "fill", "accent", "No small weights (gap)", opacity=0.09),
         Layer("mass at zero", "points", "ink", width=0, opacity=0, unlisted_data=True, meaning="Share exactly zero"),
-        Layer("irrelevant", "fill", "irrelevant", "Irrelevant", opacity=0.45),
-        Layer("relevant", "fill", "relevant", "Truly relevant", opacity=0.5),
+        Layer("irrelevant", "fill", "irrelevant", "Irrelevant inputs", opacity=0.45),
+        Layer("relevant", "fill", "relevant", "Relevant inputs", opacity=0.5),
         GHOST,
         *METHOD_LINES,
         Layer("zeros", "line", "ink", width=3.5),
         Layer("zeros tip", "points", "ink", width=13, marker="triangle"),
-        Layer("zeros weight", "text", "ink"),
+        Layer("zeros weight", "text", "ink", align="right"),
+        Layer("truth", "points", "soft", width=9, marker="triangle"),
         Layer("threshold", "line", "ink", width=1.5, dash=(4, 3), opacity=0.8),
     ),
     draw,
-    handles=(Handle("Threshold", "threshold", symbol="J_th"),),
+    handles=(Handle("Threshold", "threshold", symbol="threshold"),),
     direct_labels=True,
-    explanation="The sizes of the student's couplings. The arrow stands for those that are exactly zero. Under L0 and "
-    "Lp no coupling is small: each is zero or lies beyond a gap, so moving J_th inside the gap changes nothing.",
+    explanation="How common each size of weight is. A yes or a no depends only on the weights' ratios, so all are "
+    "rescaled to a mean square of 1: if 5% of the inputs matter, a true ±1 becomes ±1/√0.05 = ±4.47. L0 and Lp make "
+    "no small weights, so moving the threshold inside that gap changes nothing.",
 )

@@ -59,9 +59,10 @@ def _curves(students: Students, pin: Pin | None, compare: int) -> dict[str, Colu
 
 
 def draw(alpha: float, students: Students) -> Frame:
-    x_range = alpha_range(alpha, students.sparsity, capacity(students.sparsity, students.noise))
+    limit = capacity(students.sparsity, students.noise)
+    x_range = alpha_range(alpha, students.sparsity, limit)
     layers = {
-        **beyond_capacity(students.chosen.greatest_alpha, x_range, ERROR_RANGE, height=0.44),
+        **beyond_capacity(limit, x_range, ERROR_RANGE, height=0.43, carries_on=students.method.penalised),
         "alpha": xy(alpha, ERROR_RANGE),
     }
     if solution := solved(students.chosen, alpha):
@@ -91,7 +92,7 @@ ERROR = Plot(
     handles=(ALPHA_HANDLE,),
     backdrop=_curves,
     direct_labels=True,
-    explanation="Guessing gets 0.5. “More comparisons” adds two limits. “Known support” is told which inputs matter, "
-    "but nothing of their weights, and with noise it stops where those few can no longer fit every label. The Bayes "
-    "limit is not told which, but makes the best use of how the weights are distributed, so it can lie lower.",
+    explanation="Guessing gets 0.5. “More comparisons” adds two limits. One is told which inputs matter (the known "
+    "support), and with noise it stops where those few can no longer fit every label. The Bayes limit is not told "
+    "which, but makes the best use of how the true weights are distributed, so it can lie lower.",
 )

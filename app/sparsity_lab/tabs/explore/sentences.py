@@ -19,7 +19,7 @@ _NEAR_PERFECT = 0.9
 
 
 def _wrong(solution: Solution) -> str:
-    """ε is judged by the teacher's own answers, so it can be below the share of wrong labels."""
+    """ε is judged by the true rule's own answers, so it can be below the share of wrong labels."""
     examples = "new, noise-free examples" if solution.noise else "new examples"
     return f"gets **{percent(solution.generalization_error)}** of {examples} wrong"
 
@@ -40,7 +40,7 @@ def _what_works(alpha: float, students: Students) -> str:
 
 
 def _relevance(students: Students, solution: Solution, cut: Outcomes) -> str:
-    """Of all the non-zero couplings, and of the fewer that pass the threshold."""
+    """Of all the non-zero weights, and of the fewer that pass the threshold."""
     kept = outcomes(solution, 0)
     of_kept, of_cut = percent(_precision(kept)), percent(_precision(cut))
     words = f"Of those kept, {of_kept} are relevant"
@@ -52,7 +52,7 @@ def _relevance(students: Students, solution: Solution, cut: Outcomes) -> str:
     if cut.found < kept.found / 2:
         return f"{words}. The threshold cuts off most of what it found."
     is_near_perfect = min(_precision(kept), _recall(cut), _precision(cut)) > _NEAR_PERFECT and solution.sparsity < 1
-    return f"{words}: **near-perfect model selection**." if is_near_perfect else f"{words}."
+    return f"{words}: **a near-perfect selection**." if is_near_perfect else f"{words}."
 
 
 def _sentences(students: Students, solution: Solution, cut: Outcomes) -> tuple[str, str]:
@@ -62,18 +62,17 @@ def _sentences(students: Students, solution: Solution, cut: Outcomes) -> tuple[s
         return f"At this penalty {name} keeps **next to no input**, and {_wrong(solution)}.", ""
     if math.isinf(students.noise):
         deed = "fits what it can" if method.penalised else "memorizes them"
-        who = f"The student {deed}" if method.dense else f"{name} {deed} with **{kept}** of the inputs"
+        who = f"The model {deed}" if method.dense else f"{name} {deed} with **{kept}** of the inputs"
         return "The labels are coin flips, so there is no rule to find.", f"{who}, and can only guess at new examples."
     if method.dense:
         recall, precision = percent(_recall(cut)), percent(_precision(cut))
         finds = f"finds {recall} of the relevant inputs, and {precision} of its picks are right"
         return (
-            f"With no penalty the student uses **every input** and {_wrong(solution)}.",
+            f"With no penalty the model uses **every input** and {_wrong(solution)}.",
             f"Cutting at the threshold {finds if cut.picked >= NEXT_TO_NONE else 'leaves next to none'}.",
         )
-    teacher = f"the teacher uses {percent(students.sparsity)}"
     return (
-        f"{name} keeps **{kept}** of the inputs ({teacher}) and {_wrong(solution)}.",
+        f"{name} keeps **{kept}** of the inputs ({percent(students.sparsity)} truly matter) and {_wrong(solution)}.",
         _relevance(students, solution, cut),
     )
 
@@ -81,6 +80,7 @@ def _sentences(students: Students, solution: Solution, cut: Outcomes) -> tuple[s
 def _texts(alpha: float, students: Students, threshold: float, way_on: str = "") -> dict[str, str]:
     model = students.chosen
     solution, cut = solved(model, alpha), None
+    gap = solution.gap if solution else 0
     readout = dict.fromkeys(("error", "n_eff", "precision", "recall"), NO_VALUE)
     if solution:
         cut = outcomes(solution, threshold)
@@ -94,7 +94,7 @@ def _texts(alpha: float, students: Students, threshold: float, way_on: str = "")
         **readout,
         **strip.texts(cut),
         **sentences.shared_texts(students, solution),
-        "cut": given(threshold),
+        "cut": f"any threshold below {figures(gap)}" if threshold < gap else f"a threshold of {given(threshold)}",
         "capacity": figures(model.greatest_alpha) if students.noise and not students.method.penalised else "",
     }
 

@@ -22,5 +22,5 @@ def texts(shares: Outcomes | None) -> dict[str, str]:
     cells = (_CELLS[:found], _CELLS[found : found + missed], _CELLS[INPUTS - wrong :])
     path = Markup('<path class="{}" d="{}"/>')
     drawing = Markup().join(path.format(name, "".join(own)) for name, own in zip(_NAMES, cells, strict=False))
-    words = [str(count) if count or not share else "<1" for count, share in zip(counts, shares, strict=True)]
+    words = [str(count) if count or not share else "almost none" for count, share in zip(counts, shares, strict=True)]
     return {"strip": drawing, **dict(zip(_NAMES, words, strict=True))}

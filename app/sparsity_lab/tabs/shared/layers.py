@@ -26,7 +26,7 @@ BEYOND = (
 )
 
 OTHER_THEORY = tuple(
-    Layer(f"{key} {theory}", "line", key, f"{method.label}, {words}", width=2.5, dash=method.dash, opacity=0.4)
+    Layer(f"{key} {theory}", "line", key, f"{method.label}, {words}", 2.5, method.dash, opacity=0.4, minor=True)
     for key, method in METHODS.items()
     if method.correctable
     for theory, words in (("symmetric", "paper's"), ("corrected", "corrected"))
@@ -86,15 +86,18 @@ def others(chosen: str, keys: Iterable[str] = METHODS) -> frozenset[str]:
     return frozenset(keys) - {chosen}
 
 
-def beyond_capacity(capacity: float, x_range: Span, y_range: Span, height: float) -> dict[str, Columns]:
-    """The data of `BEYOND`, labelled at the given height."""
+def beyond_capacity(
+    capacity: float, x_range: Span, y_range: Span, height: float, carries_on: bool = False
+) -> dict[str, Columns]:
+    """The data of `BEYOND`, labelled at the given height. If the chosen method `carries on`, the others still stop."""
     if capacity >= ALPHA.high:
         return {}
-    label = [(x_range[1], height, "beyond \ncapacity ")] if _ROOM * capacity <= x_range[1] else []
+    text = "the others \ncannot fit \nevery label " if carries_on else "no weights \nfit every \nlabel "
+    label = [(x_range[1], height, text)] if _ROOM * capacity <= x_range[1] else []
     return {"beyond capacity": box(capacity, 2 * ALPHA.high, *y_range), "capacity": words(*label)}
 
 
 def no_student(model: Model, alpha: float) -> str:
     if alpha > model.greatest_alpha:
-        return f"No zero-error student exists beyond the capacity α_c = {figures(model.greatest_alpha)}."
+        return f"No weights fit every label beyond α = {figures(model.greatest_alpha)}, the capacity."
     return "The corrected theory cannot be solved at this α."

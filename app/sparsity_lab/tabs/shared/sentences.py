@@ -13,7 +13,7 @@ from sparsity_lab.wording import figures, given, percent, teacher_words
 
 from .tab import Flag, Texts
 
-SYMMETRIC, EXACT = "The paper's theory: an approximation", "Exact as N → ∞"
+SYMMETRIC, EXACT = "The paper's theory: an approximation", "Exact for many inputs"
 _SYMBOLS = {"field": "h", "beta": "β", "penalty": "λ"}
 
 
@@ -32,7 +32,7 @@ def _standing(students: Students, solution: Solution | None) -> str:
 
 def wrong_labels(sparsity: float, noise: float) -> str:
     share = share_of_wrong_labels(Teacher.checked(sparsity, noise, "ternary"))
-    return f"**{percent(share)}** of the training labels are wrong" if noise else "Every label is right"
+    return f"**{percent(share)}** of the labels are wrong" if noise else "Every label is right"
 
 
 def shared_texts(students: Students, solution: Solution | None) -> dict[str, str]:
@@ -94,6 +94,6 @@ def no_solution(model: Model, alpha: float) -> str:
             "them apart. Move α a little, or choose the paper's theory."
         )
     return (
-        f"**No zero-error student exists:** with noise γ = {given(model.teacher.noise)}, no perceptron fits more "
-        f"than α_c = {figures(model.greatest_alpha)} examples per input."
+        f"**No weights fit every label:** with noise γ = {given(model.teacher.noise)}, that is possible only up to "
+        f"{figures(model.greatest_alpha)} examples per input (the capacity)."
     )

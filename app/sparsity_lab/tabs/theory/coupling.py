@@ -40,9 +40,7 @@ def draw_rule(p: float, local_field: float) -> Frame:
     return Frame(layers, (-_REACH, _REACH), (-_REACH, _REACH), others("Lp"), caption)
 
 
-ENERGY = Plot(
-    "energy", "The energy Y_p(J) of one coupling", COUPLING_AXIS, ENERGY_AXIS, (*_LINES, CURRENT), draw_energy
-)
+ENERGY = Plot("energy", "The energy Y_p(J) of one weight", COUPLING_AXIS, ENERGY_AXIS, (*_LINES, CURRENT), draw_energy)
 RULE = Plot(
     "rule",
     "Where that energy is lowest",
@@ -50,5 +48,5 @@ RULE = Plot(
     COUPLING_AXIS,
     (METHOD_LINES[0], *_LINES, JUMPS, ALPHA_MARK, CURRENT),
     draw_rule,
-    (Handle("Pull on the coupling", "local_field", symbol="u"),),
+    (Handle("Pull on the weight", "local_field", symbol="u"),),
 )

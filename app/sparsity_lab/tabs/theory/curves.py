@@ -107,7 +107,8 @@ class Curves:
         return np.concatenate([line["y"][line["x"] <= self.x_range[1]] for line in lines])
 
     def frame(self, layers: dict[str, Columns], y_range: Span, label_height: float, caption: str = "") -> Frame:
-        shade = beyond_capacity(self.chosen.greatest_alpha, self.x_range, y_range, label_height)
+        carries_on = self.chosen.greatest_alpha > self.capacity
+        shade = beyond_capacity(self.capacity, self.x_range, y_range, label_height, carries_on)
         layers = {**layers, **shade, "alpha": xy(self.alpha, y_range)}
         return Frame(layers, self.x_range, y_range, others(self.students.norm), caption)
 
@@ -140,7 +141,7 @@ def draw_errors(alpha: float, students: ThermalStudents, pin: Pin | None, compar
         layers["label error"] = along(view.line("label_error"))
     if math.isfinite(view.chosen.beta) or students.method.penalised:
         layers["training error"] = along(view.line("training_error"))
-    return view.frame(layers, ERROR_RANGE, 0.44, "" if noisy else "without noise, label error = ε")
+    return view.frame(layers, ERROR_RANGE, 0.43, "" if noisy else "without noise, label error = ε")
 
 
 def draw_order_parameters(alpha: float, students: ThermalStudents, pin: Pin | None) -> Frame:
@@ -160,7 +161,7 @@ def draw_order_parameters(alpha: float, students: ThermalStudents, pin: Pin | No
     bottom, top = np.nanpercentile(view.in_sight(layers.values()), [3, 97])
     y_range = 10.0 ** max(math.floor(math.log10(bottom)), -5), 10.0 ** min(math.ceil(math.log10(2 * top)), 6)
     layers["jump"] = pieces(xy(line.jumps.alpha, abs(line.jumps.values)) for line in lines.values())
-    return view.frame(layers, y_range, 3 * y_range[0], f"for {students.name}")
+    return view.frame(layers, y_range, y_range[0] ** 0.75 * y_range[1] ** 0.25, f"for {students.name}")
 
 
 def _plot(name: str, title: str, y: Axis, lines: tuple[Layer, ...], draw: Callable[..., Frame]) -> Plot:
@@ -170,7 +171,7 @@ def _plot(name: str, title: str, y: Axis, lines: tuple[Layer, ...], draw: Callab
 
 KEPT = _plot(
     "kept",
-    "How many couplings are kept?",
+    "How many inputs are kept?",
     KEPT_AXIS,
     (*METHOD_LINES, TEACHER, RANDOM_SUPPORT, COUNTING_BOUND),
     draw_kept,

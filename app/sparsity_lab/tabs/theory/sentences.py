@@ -22,7 +22,7 @@ def _unused_controls(students: ThermalStudents) -> str:
     """Why a finite h or β that the visitor has set does not act on the chosen method."""
     options, remarks = students.options(students.norm), []
     if math.isfinite(students.beta) and "beta" not in options:
-        cure = "Give L1 a finite h." if students.norm == "L1" else "It acts without dilution, and on L1 at a finite h."
+        cure = "Give L1 a finite h." if students.norm == "L1" else "It acts with no penalty, and on L1 at a finite h."
         remarks.append(f" **β has no effect on {students.name}{' at h = ∞' * (students.norm == 'L1')}.** {cure}")
     if math.isfinite(students.field) and "field" not in options:
         remarks.append(f" h = {given(students.field)} acts on L1's line only.")
@@ -63,7 +63,10 @@ def _values(solution: Solution | None) -> str:
 
 
 def _reading(students: ThermalStudents, solution: Solution) -> str:
-    parts = [f"ε = **{figures(solution.generalization_error)}**", f"n_eff = **{share(solution.n_eff)}**"]
+    parts = [
+        f"error ε = **{figures(solution.generalization_error)}**",
+        f"share kept n_eff = **{share(solution.n_eff)}**",
+    ]
     tolerant = students.method.penalised or math.isfinite(solution.beta)
     if students.noise:
         parts.append(f"label error **{figures(solution.label_error)}**")
@@ -95,7 +98,7 @@ def coupling(p: float) -> dict[str, str]:
     edge = single_coupling.threshold(p)
     first = figures(single_coupling.minimiser(edge * (1 + 1e-12), p))
     then = "**grows from zero**" if p == 1 else f"**jumps to {first}**"
-    zero = f"a coupling stays at exactly zero until the pull exceeds {figures(edge)}"
+    zero = f"a weight stays at exactly zero until the pull exceeds {figures(edge)}"
     return {"sentence": f"With p = {given(p)}, {zero}, and then {then}.", "standing": "", "switchable": Flag("")}
 
 
@@ -125,7 +128,7 @@ def fold(alpha: float, subject: Subject) -> dict[str, str]:
         sentence += (
             f"{name} has {'three' if counts == {3} else 'several'} solutions for "
             f"{figures(low, 5)} < α < {figures(high, 5)}. The cheapest changes at "
-            f"**α = {figures(found.transition, 5)}**, where ε jumps from {figures(before.error[-1])} "
+            f"**α = {figures(found.transition, 5)}**, where the error jumps from {figures(before.error[-1])} "
             f"to {figures(after.error[0])}."
         )
         if (jumps := len(solver.transitions_of(students.chosen))) > 1:
@@ -142,7 +145,7 @@ def maps(ring: Ring) -> dict[str, str]:
     if not errors:
         return {"sentence": sentences.no_solution(ring.model("L0"), ring.alpha), **_symmetric_only(ring)}
     (least, winner), (most, loser) = errors
-    verdict = f"**{winner} wins:** ε is {figures(least)}, and {percent(most / least - 1)} higher for {loser}"
+    verdict = f"**{winner} wins:** its error is {figures(least)}, and {percent(most / least - 1)} higher for {loser}"
     if most < 1.01 * least:
-        verdict = f"L0 and L1 **tie within 1%**, with ε = {figures(least)}"
+        verdict = f"L0 and L1 **tie within 1%**, with an error of {figures(least)}"
     return {"sentence": f"At your settings, {verdict}. Click a map to move there.", **_symmetric_only(ring)}
