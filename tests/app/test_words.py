@@ -216,7 +216,7 @@ def test_each_picture_of_the_geometry_says_what_its_own_solution_is():
 
 @pytest.mark.parametrize("sparsity", [0.05, 0.2])
 def test_the_true_weights_are_marked_where_the_peaks_end_up(sparsity):
-    frame = DENSITY.frame(values_of(Settings(alpha=50.0, sparsity=sparsity)))
+    frame = DENSITY.frame(values_of(Settings(alpha=50, sparsity=sparsity)))
     line, marks = frame.layers["L0"], frame.layers["truth"]["x"]
     assert abs(line["x"][np.nanargmax(line["y"])]) == pytest.approx(marks[1], rel=0.01)
     assert frame.caption.endswith(f"±1, rescaled to ±{marks[1]:.2f}")

@@ -82,6 +82,6 @@ def _model(students: Students, key: str) -> Model:
 def solved(model: Model, alpha: float) -> Solution | None:
     """None beyond the capacity, and where the corrected theory cannot be solved."""
     try:
-        return solver.solution(model, alpha)
+        return solver.solution(model, float(alpha))
     except (CapacityError, UnsolvedError):
         return None
