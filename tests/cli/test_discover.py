@@ -44,6 +44,7 @@ def command(tmp_path, monkeypatch, capsys):
         (X, SAMPLES, {"index": False, "sep": "\t"}),
         (X.T.rename_axis("gene"), SAMPLES[::-1], {}),
         (X.set_axis(NUMBERED), SAMPLES.set_axis(NUMBERED)[::-1], {}),
+        (X, SAMPLES.reindex([*X.index, "not measured"]).fillna({"age": 1}), {}),
         (X.join(SAMPLES), None, {}),
     ],
 )

@@ -1,6 +1,7 @@
 """`sparsity-lab discover`: test each input of a study that lies in CSV or TSV files."""
 
 import argparse
+import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -36,7 +37,8 @@ def _matched(inputs: "pd.DataFrame", samples: "pd.DataFrame") -> tuple["pd.DataF
     """Both with the samples in rows, and under their names if the files give any."""
     if inputs.columns.isin(samples.index).mean() > 0.5:
         return inputs.T, samples
-    if (key := inputs.index.name or inputs.columns[0]) in samples.columns:  # Numbers that name the samples.
+    key = inputs.index.name or next(iter(inputs), None)
+    if key in samples.columns and samples[key].dtype.kind != "f":  # A column in both files names the samples.
         inputs, samples = (table.set_index(key) if key in table.columns else table for table in (inputs, samples))
         return inputs.rename(index=str), samples.rename(index=str)
     return inputs, samples
@@ -54,15 +56,15 @@ def run(arguments: argparse.Namespace) -> int:
                 raise ValueError(
                     f"{source} has {count or 'no'} columns named {shown(name)}: it has {shown(list(samples.columns))}"
                 )
-        inputs = samples
-        if arguments.samples:
-            inputs, samples = _matched(discovery.read_table(arguments.table), samples)
+        inputs = discovery.read_table(arguments.table) if arguments.samples else samples
         inputs = inputs.drop(columns=[outcome, *covariates], errors="ignore")
+        if arguments.samples:
+            inputs, samples = _matched(inputs, samples)
         others = samples[covariates].astype(dict.fromkeys(categorical, "category"))
         found = discovery.discover(inputs, samples[outcome], arguments.fdr, others, progress=bar.set_description_str)
     write_whole(arguments.output, found.to_csv(index_label="input", float_format="%.4g", lineterminator="\n").encode())
-    labels = sorted(set(samples[outcome].astype(str).str.strip()))
-    upper = f"a higher {outcome}" if samples[outcome].dtype.kind in "iuf" else f"{outcome} = {labels[-1]}"
+    last = max(str(label).strip() for label in samples[outcome][samples.index.isin(inputs.index)])
+    upper = f"a higher {outcome}" if re.fullmatch(r"[-+\d.e]+", last) else f"{outcome} = {last}"
     print(
         f"Picked {found['picked'].sum():,} of {len(found):,} inputs from {len(inputs):,} samples, at a false discovery "
         f"rate of {100 * arguments.fdr:g}%. A positive z goes with {upper}.",

@@ -114,7 +114,7 @@ def _coded(name: str, table: "pd.DataFrame") -> tuple[Array, str]:
     if column.dtype != "category":
         if column.dtype.kind in "biuf" or pd.to_numeric(column.astype(str), errors="coerce").notna().mean() > 0.8:
             return numbers(name, table), ""
-        column = column.astype(str).str.strip().astype("category")
+        column = column.astype(str).str.strip().str.normalize("NFKC").astype("category")
     counts = (column := column.cat.remove_unused_categories()).value_counts(sort=False)
     labels = ", ".join(f"{shown(label)} ({count:,})" for label, count in counts.head(6).items())
     described = f"{len(counts):,} labels in column {shown(column.name)}: {labels}"

@@ -7,6 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
+from sparsity_core.model.arguments import shown
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -17,6 +19,7 @@ _SAMPLE_NAMES = re.compile(r"(?i)(sample|subject|patient)?[ _.]?(id|name)?")
 _DECIMAL = re.compile(r"[-+]?\d*[.,]\d+([eE][-+]?\d+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 """A number whose mark may be a decimal one or may set off thousands."""
+_OTHER_MARKS = "[-+]?\\d+(\\.\\d+|([. \xa0]\\d{3})+(,\\d+)?)"
 
 
 def _layout(name: str, lines: list[str]) -> tuple[str, int, list[str], str]:
@@ -49,20 +52,31 @@ def _read(name: str, text: TextIO) -> "pd.DataFrame":
 
     separator, skipped, header, decimal = _layout(name, list(islice(text, _FIRST_LINES)))
     text.seek(0)
-    is_named = bool(_SAMPLE_NAMES.fullmatch(header[0]))
-    form = {"sep": separator, "decimal": decimal, "skiprows": skipped, "dtype": {0: str} if is_named else None}
+    named = [place for place, cell in enumerate(header) if _SAMPLE_NAMES.fullmatch(cell) and (cell or not place)][:1]
+    form = {"sep": separator, "decimal": decimal, "skiprows": skipped, "dtype": dict.fromkeys(named, str)}
     table = pd.read_csv(text, header=None, skipinitialspace=True, low_memory=False, **form).dropna(how="all")
     if table.iloc[:, len(header) :].notna().any(axis=None) or table.shape[1] < len(header):
         raise ValueError(f"{name} has {len(header):,} names in its header, but {table.shape[1]:,} columns below it")
-    table = table.iloc[:, : len(header)].set_axis(header, axis=1)
-    first = table.iloc[:, 0]
-    if is_named or (pd.to_numeric(first, errors="coerce").isna().mean() > 0.5 and first.nunique() > len(first) / 4):
-        return table.iloc[:, 1:].set_axis(pd.Index(first.str.strip(), name=header[0]))
-    return table.reset_index(drop=True)
+    table = table.iloc[:, : len(header)].set_axis(pd.RangeIndex(1, len(table) + 1))
+    words = table[0][pd.to_numeric(table[0], errors="coerce").isna()].astype(str)
+    if not named and words.str.contains("[A-Za-z]").sum() > len(table) / 2 and words.nunique() > len(table) / 4:
+        named = [0]
+    if named:
+        table.index = pd.Index(table.pop(named[0]).str.strip().fillna("(no name)"), name=header[named[0]])
+    # A column that stayed text would later be read with decimal points.
+    for place in table.select_dtypes(exclude=["number", "bool"]) if decimal == "," else ():
+        cells = table[place].astype("string")
+        if len(mixed := cells[cells.str.fullmatch(_OTHER_MARKS, na=False)]):
+            raise ValueError(
+                f"{name} has decimal commas, but {shown(mixed.iloc[0])} in column {shown(header[place])}: "
+                "save the numbers with one decimal mark, and none for thousands"
+            )
+        table[place] = cells.str.replace(r"^([-+]?\d*),(\d)", r"\1.\2", regex=True)
+    return table.set_axis([header[place] for place in table], axis=1)
 
 
 def read_table(source: str | Path | bytes, name: str = "the file") -> "pd.DataFrame":
-    """From a path or from a file's bytes. A first column of names becomes the index."""
+    """From a path or from a file's bytes. The samples' names become the index, which otherwise counts from 1."""
     import pandas as pd
 
     if not isinstance(source, bytes):

@@ -23,6 +23,7 @@ SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         "Pilot of March, second run\n\n" + CLEAN,
         SEMICOLONS,
+        "TP53,MYC,Sample ID,EGFR\n1.5,-2,007,0.25\n1.125,3,008,1e-3\n4,5,009,6\n",
         "Pilot;;;\n;;;\n" + SEMICOLONS + ";;;\n",
         '"' + SEMICOLONS.replace(";", '","').replace("\n", '"\n"')[:-1],
     ],
@@ -46,6 +47,7 @@ def test_a_first_column_of_measurements_or_labels_stays_a_column(tmp_path):
         (CLEAN.encode("utf-16"), "not UTF-8 text"),
         (b"id;a;b\nx;1.234;5\ny;2.500;7\n", "such as 1.234, which may be thousands"),
         (CLEAN.encode() + b"010,1,2,3,4\n", "line 5"),
+        (b"id;a;b\nx;1,5;1.234\ny;2,5;999\n", "decimal commas, but '1.234' in column 'b'"),
         (b"0.5,1.25,0.75\n1,2,3\n4,5,6\n", "no header"),
     ],
 )

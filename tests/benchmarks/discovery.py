@@ -1,0 +1,156 @@
+"""The false discovery rate, recall and time of `discover` at a nominal 10%, beside two other analyses.
+
+After `pip install --no-deps --target FOLDER ISLP hidimstat`, run `python -m tests.benchmarks.discovery FOLDER`.
+Names of parts may follow: `rates`, `peer` or `size`.
+"""
+
+import sys
+import time
+import tracemalloc
+import warnings
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.signal import lfilter
+from scipy.stats import false_discovery_control, pearsonr
+from sklearn.linear_model import LassoCV
+
+import sparsity_core as sc
+from tests.designs import grouped
+
+INPUTS, FDR, STUDIES, PEER_STUDIES = 1000, 0.1, 200, 10
+
+
+@cache
+def khan():
+    """Khan et al. (2001): 2,308 genes in 83 tumours."""
+    data = Path(sys.argv[1]) / "ISLP" / "data"
+    return pd.concat([pd.read_csv(data / f"Khan_x{part}.csv") for part in ("train", "test")]).to_numpy()
+
+
+@cache
+def loadings():
+    genes = khan()[:, :INPUTS]
+    _, sizes, directions = np.linalg.svd((genes - genes.mean(axis=0)) / genes.std(axis=0), full_matrices=False)
+    return sizes[:10, None] * directions[:10] / np.sqrt(len(genes))
+
+
+def independent(random, rows):
+    return random.normal(size=(rows, INPUTS))
+
+
+def groups(correlation, group):
+    return lambda random, rows: grouped(random, rows, INPUTS, correlation, group)
+
+
+def chain(random, rows):
+    return lfilter([np.sqrt(1 - 0.7**2)], [1, -0.7], random.normal(size=(rows, INPUTS + 20)))[:, 20:]
+
+
+def components(random, rows):
+    """The ten leading components of real genes, and an independent remainder for each gene."""
+    own = np.sqrt(1 - (loadings() ** 2).sum(axis=0))
+    return random.normal(size=(rows, 10)) @ loadings() + own * independent(random, rows)
+
+
+def skewed(random, rows):
+    return np.exp(independent(random, rows))
+
+
+def study(inputs, rows, relevant, random, cases=None, age=False):
+    """The relevant inputs have equal effects, and explain half the variance of the outcome or of what decides it."""
+    X = inputs(random, rows)
+    real, covariates = random.choice(X.shape[1], relevant, replace=False), None
+    signal = X[:, real] @ random.choice([-1, 1], relevant)
+    y = signal / (signal.std() or 1) + random.normal(size=rows)
+    if age:  # It moves the outcome and a twentieth of the inputs.
+        covariates = random.normal(size=rows)
+        X[:, ::20] += 0.5 * covariates[:, None]
+        y += covariates
+    return X, 1.0 * (y > np.quantile(y, 1 - cases)) if cases else y, covariates, real
+
+
+SCENARIOS = {
+    "Independent, 10 relevant": partial(study, independent, 280, 10),
+    "… none": partial(study, independent, 280, 0),
+    "… 2": partial(study, independent, 280, 2),
+    "… 40": partial(study, independent, 280, 40),
+    "0.5 in groups of 10": partial(study, groups(0.5, 10), 450, 10),
+    "0.6 in groups of 100": partial(study, groups(0.6, 100), 550, 10),
+    "A chain, 0.7 between neighbours": partial(study, chain, 600, 10),
+    "Ten components of Khan's genes": partial(study, components, 600, 10),
+    "… none relevant": partial(study, components, 600, 0),
+    "Khan's own matrix, none relevant": partial(study, lambda random, rows: khan(), 83, 0, cases=0.3),
+    "Age as a confounder, 50% cases": partial(study, independent, 500, 10, cases=0.5, age=True),
+    "5% cases, 5 relevant": partial(study, independent, 600, 5, cases=0.05),
+    "Log-normal inputs, 10% cases, 5 relevant": partial(study, skewed, 500, 5, cases=0.1),
+}
+WITH_PEER = [name for name in SCENARIOS if name.startswith(("Independent", "0.5", "A chain", "Ten"))]
+
+
+def ours(X, y, covariates):
+    return sc.discover(X, y, FDR, covariates)["picked"].to_numpy()
+
+
+def t_tests(X, y, covariates):
+    """Student's test is that of Pearson's correlation. A covariate is regressed out of both sides."""
+    if covariates is not None:
+        unit = (covariates - covariates.mean()) / covariates.std() / np.sqrt(len(y))
+        X, y = X - np.outer(unit, unit @ X), y - unit * (unit @ y)
+    return false_discovery_control(pearsonr(X, y[:, None], axis=0).pvalue) <= FDR
+
+
+def debiased(X, y, _):
+    sys.path.append(sys.argv[1])
+    from hidimstat import DesparsifiedLasso
+
+    with warnings.catch_warnings(action="ignore"):
+        (model := DesparsifiedLasso(estimator=LassoCV(), random_state=0)).fit_importance(X, y)
+    return false_discovery_control(model.pvalues_) <= FDR
+
+
+def compare(names, analyses, studies):
+    print("| Study | Samples |", *(f"{analysis.__name__}: FDR | Recall | CPU s |" for analysis in analyses))
+    for name in names:
+        results = np.empty((len(analyses), studies, 3))
+        for seed in range(studies):
+            *data, real = SCENARIOS[name](np.random.default_rng([list(SCENARIOS).index(name), seed]))
+            for analysis, rows in zip(analyses, results, strict=True):
+                start, picked = time.process_time(), analysis(*data)
+                seconds, found = time.process_time() - start, picked[real].sum()
+                rows[seed] = (picked.sum() - found) / max(picked.sum(), 1), found / max(len(real), 1), seconds
+        cells = [
+            f"{false.mean():.3f} ± {false.std() / np.sqrt(studies):.3f} | {recall.mean():.2f} | {np.median(cpu):.2g} |"
+            for false, recall, cpu in results.transpose(0, 2, 1)
+        ]
+        print(f"| {name} | {len(data[0])} |", *cells, flush=True)
+
+
+def size():
+    """Groups make the principal components necessary, which is the slow case."""
+    X, y, _, real = study(
+        lambda random, rows: grouped(random, rows, 20_000, 0.5, 20), 4000, 50, np.random.default_rng(0)
+    )
+    for name, outcome in {"continuous": y, "binary": y > np.quantile(y, 0.8)}.items():
+        tracemalloc.start()
+        start, picked = time.process_time(), ours(X, outcome, None)
+        seconds, peak = time.process_time() - start, tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        found = f"{picked[real].sum()} real of {picked.sum()} picks"
+        print(f"discover, {name}: {seconds:.1f} s, {1 + peak / X.nbytes:.2f} times the data, {found}", flush=True)
+    start = time.process_time()
+    LassoCV().fit(X, y)
+    print(f"LassoCV: {time.process_time() - start:.1f} s")
+
+
+PARTS = {
+    "rates": partial(compare, SCENARIOS, [ours, t_tests], STUDIES),
+    "peer": partial(compare, WITH_PEER, [ours, debiased], PEER_STUDIES),
+    "size": size,
+}
+
+if __name__ == "__main__":
+    for part in sys.argv[2:] or PARTS:
+        PARTS[part]()
