@@ -38,7 +38,11 @@ def test_the_examples_numbers_are_the_cores():
     assert f"{solved(1, True).generalization_error:.1%}" in steps[0].look
     assert f"{solved(2, False).n_eff:.0%}" in steps[1].question
     assert f"{solved(2, True).n_eff:.0%}" in steps[1].look
-    assert f"{sc.capacity(0.05, state_of(steps[2], True).noise):.2f}" in steps[2].look
+    assert solved(2, True).precision_recall(state_of(steps[1], True).threshold)[0] < 0.5, (
+        "there must be some to cut off"
+    )
+    asked, shown = (state_of(steps[2], revealed) for revealed in (False, True))
+    assert asked.alpha < sc.capacity(0.05, shown.noise) < shown.alpha
     for revealed, winner in ((False, "L0"), (True, "L1")):
         assert min(("L0", "L1"), key=lambda norm: solved(4, revealed, norm=norm).generalization_error) == winner
 

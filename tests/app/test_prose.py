@@ -12,11 +12,12 @@ import sparsity_core as sc
 from sparsity_core.analysis import profiles
 from sparsity_core.geometry.problem import LESSON_CENTER, LESSON_MATRIX
 from sparsity_lab.settings import link
+from sparsity_lab.settings.kinds import values_of
+from sparsity_lab.tabs.explore.error import ERROR
 from sparsity_lab.tabs.paper import claims
 from sparsity_lab.tabs.paper.tab import PAPER
 from sparsity_lab.tabs.registry import Settings
 from sparsity_lab.tabs.tour import STEPS, with_step_settings
-from tests.app.visitor import Visit
 
 TEACHING = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")
 NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?%?")
@@ -79,16 +80,15 @@ TOUR = [
         asked.noise,
         error(asked),
         error(shown),
-        solution(shown).n_eff * (1 - solution(shown).precision_recall(0)[0]),
-        sc.capacity(noise=shown.noise),
+        solution(shown).n_eff * (1 - solution(shown).precision_recall(shown.threshold)[0]),
     ],
-    lambda asked, shown: [asked.alpha, solution(shown).n_eff, solution(shown, norm="L1").n_eff, error(shown)],
+    lambda asked, shown: [asked.alpha, solution(shown).n_eff, solution(shown, norm="L1").n_eff],
     lambda asked, shown: [error(asked), error(shown)],
     lambda asked, shown: [asked.size],
     lambda asked, shown: [
         math.atan(asked.noise / math.sqrt(asked.sparsity)) / math.pi,
-        solution(shown).precision_recall(shown.threshold)[1],
         error(shown),
+        solution(shown).precision_recall(shown.threshold)[1],
     ],
     lambda asked, shown: [asked.plan_relevant, asked.plan_inputs, samples(asked), samples(shown)],
     lambda asked, shown: [error(asked), error(shown)],
@@ -105,17 +105,11 @@ def test_the_tour(number):
     assert_quotes(f"{step.question} {step.look}", TOUR[number - 1](*states))
 
 
-@pytest.mark.parametrize("number", [2, 9])
-def test_a_question_does_not_show_its_answer(number):
-    """Explore always draws L1's corner, and beyond the capacity it gives logistic L1's error. So they ask for more."""
-    answer = float(NUMBER.search(STEPS[number - 1].look)[0].rstrip("%"))
-
-    def is_shown(state):
-        texts = " ".join(Visit(f"tour={number}&answer={state}").texts.values())
-        shares = [float(each[:-1]) if "%" in each else 100 * float(each) for each in NUMBER.findall(texts)]
-        return any(round(share) in (answer, 100 - answer) for share in shares)
-
-    assert (is_shown("hidden"), is_shown("shown")) == (False, True)
+def test_the_tours_claims_without_a_number():
+    capacity, shortcut = opened("tour=5&answer=shown"), opened("tour=7&answer=shown")
+    assert capacity.alpha < sc.capacity(noise=capacity.noise) < 1.01 * capacity.alpha
+    bayes = ERROR.frame(values_of(shortcut)).layers["Bayes limit"]
+    assert np.nanmax(bayes["y"][bayes["x"] >= 0.9 * shortcut.alpha]) == 0
 
 
 def test_the_answers_to_the_exercises():

@@ -10,7 +10,6 @@ from matplotlib.path import Path
 
 import sparsity_core as sc
 from sparsity_core.geometry import LESSON_MATRIX
-from sparsity_lab.drawing.elements import polygons
 from sparsity_lab.settings.functions import call_with
 from sparsity_lab.settings.kinds import values_of
 from sparsity_lab.settings.methods import METHODS
@@ -25,8 +24,15 @@ from tests.app.visitor import Visit
 OUTCOMES = ("found", "missed", "wrongly_picked", "rightly_ignored")
 
 
+def polygons(layer):
+    points = np.column_stack([layer["x"], layer["y"]])
+    parts = np.split(points, np.flatnonzero(np.isnan(layer["x"])))
+    return [dict(zip("xy", part[np.isfinite(part[:, 0])].T, strict=True)) for part in parts if len(part) > 1]
+
+
 def states(count):
     rng = np.random.default_rng(14)
+    yield {"alpha": 1.0, "sparsity": 0.05, "noise": 0, "norm": "logistic", "threshold": 2.0, "logistic_penalty": 100}
     for _ in range(count):
         yield {
             "alpha": rng.choice([0.001, 0.3, 0.8, 2.0, 6.0, 20.0, 100.0]).item(),
@@ -93,6 +99,7 @@ def test_explore_in_random_states():
         written = call_with(texts, values_of(Settings(**state)))
         said = {name: str(text).replace("**", "") for name, text in written.items()}
         threshold, words, t = state.pop("threshold"), Markup(said["sentence"]).striptags(), state["sparsity"]
+        state |= {"penalty": state.pop("logistic_penalty")} if "logistic_penalty" in state else {}
         if state["noise"]:
             assert_share(said["wrong_labels"], "SHARE", math.atan(state["noise"] / math.sqrt(t)) / math.pi)
         beyond = state["norm"] != "logistic" and state["alpha"] > sc.capacity(t, state["noise"])

@@ -146,4 +146,6 @@ def given(arguments: argparse.Namespace, names: tuple[str, ...] = _MODEL_OPTIONS
 
 
 def add_tour_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--tour", type=Path, metavar="FILE", help="your own lesson, as TOML, in place of the tour")
+    parser.add_argument(
+        "--tour", type=Path, metavar="FILE", help="a lesson in place of the tour: your own TOML file, or why-zeros"
+    )

@@ -1,5 +1,6 @@
 """Reads someone's own tour, and names the step and the key of any mistake in it."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,14 +11,14 @@ from sparsity_lab.drawing.declaration import Plot
 from sparsity_lab.settings import link
 
 from .registry import SETTINGS, TABS, Settings
-from .tour import MOST_STEPS, Step
+from .tour import LESSONS, MOST_STEPS, Step
 from .tour.typed import read_toml
 from .vary import read_vary
 
 MOST_CHARACTERS = 500_000
 _LONGEST = {"title": 80, "question": 1200, "look": 1200, "hands_on": 200}
 """Of the words, in characters. More would crowd out the plots."""
-_KEYS = ("title", "start", "question", "reveal", "look", "hands_on", "plot", "vary")
+_KEYS = ("title", "start", "question", "reveal", "look", "hands_on", "plot", "cover", "vary")
 _MAY_BE_EMPTY = ("start", *Step._field_defaults)
 _ADDRESS = re.compile(r"^[^=&]*\?")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]|(?<=[^\n\t])\t(?=[a-z])")
@@ -88,16 +89,23 @@ def _step(number: int, table: dict[str, object], lesson: str) -> Step:
         with _at(f"step {number}, {key}"):
             choice("enlarge", name, in_view)
     with _at(f"step {number}"):
-        return step._replace(plot=choice("plot", step.plot, in_view)) if step.plot else step
+        plot = step.plot and choice("plot", step.plot, in_view)
+        cover = step.cover and choice("cover", step.cover, {"plot": "plot", "ahead": "ahead"})
+        if cover and not (step.question and (plot or cover == "ahead")):
+            raise ValueError(f"cover needs a {'plot' if step.question else 'question'}")
+    return step._replace(plot=plot, cover=cover)
 
 
 def read_lesson(path: Path) -> tuple[Step, ...]:
+    """From a file or, if there is none, from the lesson of that name in the package."""
+    if not os.path.isfile(path):
+        path = LESSONS.get(str(path), path)
     with _at(path):
         try:
             with path.open(encoding="utf-8-sig") as file:
                 text = file.read(MOST_CHARACTERS + 1)
         except OSError as error:
-            raise ValueError(f"cannot be read: {error.strerror}") from None
+            raise ValueError(f"cannot be read: {error.strerror}; give a file, or {' or '.join(LESSONS)}") from None
         except UnicodeDecodeError:
             raise ValueError("is not UTF-8 text: save it with that encoding") from None
         if len(text) > MOST_CHARACTERS:

@@ -24,10 +24,20 @@ export function bindEnlarging(page) {
     enlarged = wanted
   })
 
+  // The box with a value that is typed but not yet entered.
+  let edited = null
+  for (const type of ["input", "change", "focusout"]) {
+    document.addEventListener(type, ({ target }) => {
+      edited = type === "input" && target.matches("[type=text]") ? target : null
+    })
+  }
+
   // Before the other listeners: an open menu or dialog, or a value being typed, has the first claim on the key.
-  const onKey = ({ key, target }) => {
-    const isClaimed = target.matches("[type=text]") || document.querySelector("dialog[open], .menu[open]")
-    if (key === "Escape" && enlarged && !isClaimed) page.request({ set: { enlarge: "" } })
+  const onKey = ({ key }) => {
+    if (key !== "Escape") return
+    const isClaimed = edited || document.querySelector("dialog[open], .menu[open]")
+    edited = null
+    if (enlarged && !isClaimed) page.request({ set: { enlarge: "" } })
   }
   document.addEventListener("keydown", onKey, true)
 }

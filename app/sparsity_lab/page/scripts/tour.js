@@ -28,7 +28,10 @@ export function bindTour(page, follow) {
       backward: revealed && asks(index) ? [index, false] : [index - 1, true],
     }[name]
     if (!(to in numbers) || (to === index && reveals === revealed)) return
+    const { tour, enlarge } = page.values
     follow(`?tour=${numbers[to]}${reveals ? "&answer=shown" : ""}`)
+    // Within a step the plots stay as large as the lecturer has made them, unless its answer enlarges one itself.
+    if (tour === numbers[to] && !panels[to].hasAttribute("data-enlarges")) page.request({ set: { enlarge } })
   }
 
   document.addEventListener("click", (event) => {
@@ -48,7 +51,26 @@ export function bindTour(page, follow) {
     move(KEYS[event.key])
   })
 
+  coverAnswers(page, panels)
   keepPlotInView(page, panels)
+}
+
+// While a question stands, tour.css covers what would answer it.
+function coverAnswers(page, panels) {
+  const { dataset } = document.documentElement
+  let covered
+  function onShown() {
+    const asking = page.values.answer === "hidden" && panels.find(({ hidden }) => !hidden)
+    const { cover, shows } = asking && "asks" in asking.dataset ? asking.dataset : {}
+    if (cover === undefined) delete dataset.cover
+    else if (dataset.cover !== cover) dataset.cover = cover
+    const card = cover === "plot" ? page.cards[shows]?.element : undefined
+    if (card !== covered) covered?.classList.remove("covered")
+    covered = card
+    covered?.classList.toggle("covered", true)
+  }
+  page.addEventListener("shown", onShown)
+  onShown()
 }
 
 // Sentences above the plot change their height as they arrive, so it is followed until they all have.
@@ -58,13 +80,18 @@ function keepPlotInView(page, panels) {
 
   function scroll() {
     const panel = panels.find(({ hidden }) => !hidden)
-    const covered = panel && getComputedStyle(panel).position === "sticky" ? panel.offsetHeight : 0
-    document.documentElement.style.scrollPaddingTop = `${covered}px`
+    const isNarrow = Boolean(panel) && getComputedStyle(panel).position === "sticky"
+    document.documentElement.style.scrollPaddingTop = `${isNarrow ? panel.offsetHeight : 0}px`
     following &&= Boolean(panel)
     if (!following) return
+    const content = document.querySelector(".tab:not([hidden]) > .content")
     const card = page.cards[panel.dataset.shows]?.element
-    if (card && !card.closest("[hidden]")) card.scrollIntoView({ block: "nearest", behavior: "instant" })
-    else window.scrollTo(0, 0)
+    // On a wide screen the headline stays above the plot. A phone has room for the plot alone.
+    const headline = [...content.querySelectorAll(".summary")].find((summary) => !summary.closest("[hidden]"))
+    content.style.scrollPaddingTop = headline && !isNarrow ? `calc(${headline.offsetHeight}px + 2 * var(--gap))` : ""
+    content.scrollTo(0, 0)
+    if (!card || card.closest("[hidden]")) window.scrollTo(0, 0)
+    else card.scrollIntoView({ block: isNarrow ? "start" : "nearest", behavior: "instant" })
     following = page.pending
   }
 

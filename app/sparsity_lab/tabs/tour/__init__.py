@@ -26,6 +26,8 @@ class Step(NamedTuple):
     """What to try next. An exported file leaves it out, since it has fewer controls."""
     plot: str = ""
     """The plot to bring into view."""
+    cover: str = ""
+    """What the question hides, if a curve would answer it: its "plot", or all that lies "ahead" of α."""
     vary: str = ""
     """The controls that stay live in an exported file. By default they are those that `reveal` changes."""
     lesson: str = ""
@@ -37,6 +39,8 @@ class Step(NamedTuple):
 
 
 FILE = Path(__file__).with_name("tour.toml")
+LESSONS = {path.stem: path for path in sorted(FILE.parent.glob("lessons/*.toml"))}
+"""Those that come with the package, by name."""
 STEPS = tuple(Step(**step) for step in tomllib.loads(FILE.read_text(encoding="utf-8"))["step"])
 _served = dict(enumerate(STEPS, 1))
 
