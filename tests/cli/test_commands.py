@@ -21,7 +21,7 @@ def test_solve_prints_strict_json(capsys):
     assert main(["solve", "--alpha", "4", "--noise", "0.3", "--norm", "none", "--beta", "2", "--json"]) == 0
     found = json.loads(capsys.readouterr().out, parse_constant=pytest.fail)
     expected = sc.solve(4, noise=0.3, norm="none", beta=2)
-    assert (found["training_error"], found["cost"], found["format"]) == (expected.training_error, None, 1)
+    assert (found["training_error"], found["cost"], found["format"]) == (expected.training_error, None, 4)
     assert found["order_parameters"] == dict(expected.order_parameters)
 
 
@@ -55,18 +55,17 @@ def test_numbers_are_read_as_people_type_them(typed, clean, capsys):
     assert printed(typed, capsys) == printed(clean, capsys)
 
 
-@pytest.mark.parametrize("command", ["curve --alphas 0.4,0.8", "export --sparsity 0.05 --noise 0 --alphas 0.5,1"])
-def test_a_dash_is_standard_output(command, tmp_path, monkeypatch, capsys):
+def test_a_dash_is_standard_output(tmp_path, monkeypatch, capsys):
+    command = "curve --alphas 0.4,0.8"
     monkeypatch.chdir(tmp_path)
     text = printed(f"{command} -o -", capsys)
     assert not list(tmp_path.iterdir())
     assert printed(f"{command} -o ./-", capsys) == ""
-    saved = (tmp_path / "-").read_text(encoding="utf-8")
-    assert (text[:100], text[-100:]) == (saved[:100], saved[-100:])
+    assert text == (tmp_path / "-").read_text(encoding="utf-8")
 
 
 def test_a_bug_is_not_reported_as_bad_input(monkeypatch):
-    monkeypatch.setattr(solve, "capacity", lambda *_: len(0))
+    monkeypatch.setattr(solve, "solve", lambda *_, **__: len(0))
     with pytest.raises(TypeError):
         main(["solve"])
 

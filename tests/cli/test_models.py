@@ -1,22 +1,28 @@
-"""The options that choose a teacher, the logistic student or a broken replica symmetry."""
+"""The options that choose a model, and the one layout that all are written in."""
 
 import csv
+import io
 import json
 
+import pandas as pd
 import pytest
 
 import sparsity_core as sc
+from sparsity_core.model import OPTIONS
 from sparsity_lab.cli import main
 
 CASES = [
-    ("--teacher Laplace", {"teacher": "laplace"}, []),
-    ("--teacher 1,1,1,4", {"teacher": [1, 1, 1, 4]}, []),
-    ("--norm L0 --rsb 0", {"norm": "L0"}, []),
-    ("--norm L0 --rsb 1", {"norm": "L0", "rsb": 1}, ["rsb"]),
-    ("--norm logistic --penalty best --flips 5%", {"norm": "logistic", "flips": 0.05}, ["penalty", "flips"]),
-    ("--norm Logistic --penalty 1.3", {"norm": "logistic", "penalty": 1.3}, ["penalty", "flips"]),
+    ("--teacher Laplace", {"teacher": "laplace"}),
+    ("--teacher 1,1,1,4 --norm 0.5", {"teacher": [1, 1, 1, 4], "norm": 0.5}),
+    ("--norm L0 --rsb 1", {"norm": "L0", "rsb": 1}),
+    ("--norm Logistic --penalty best --flips 5% --cases 20%", {"norm": "logistic", "flips": 0.05, "cases": 0.2}),
+    ("--norm lasso --l1-ratio 50% --penalty 0,3", {"norm": "lasso", "l1_ratio": 0.5, "penalty": 0.3}),
+    (
+        "--norm lasso --penalty 1 --correlation 0.5 --group 4",
+        {"norm": "lasso", "penalty": 1, "correlation": 0.5, "group": 4},
+    ),
 ]
-PARAMETERS = ["alpha", "sparsity", "noise", "norm", "teacher", "field", "beta"]
+PARAMETERS = ["alpha", "sparsity", "noise", "norm", "teacher", *OPTIONS]
 
 
 def solved(options, capsys):
@@ -30,22 +36,30 @@ def curve(options, capsys):
     return list(csv.DictReader(output.splitlines())), complaint
 
 
-@pytest.mark.parametrize(("options", "arguments", "added"), CASES)
-def test_solve_gives_the_cores_answer_with_new_keys_only_where_they_act(options, arguments, added, capsys):
+@pytest.mark.parametrize(("options", "arguments"), CASES)
+def test_solve_gives_the_cores_answer_under_the_same_keys_for_every_model(options, arguments, capsys):
     found, expected = solved(options.split(), capsys), sc.solve(0.6, **arguments)
-    assert list(found)[: len(PARAMETERS) + len(added) + 2] == ["format", *PARAMETERS, *added, "overlap"]
-    assert found["format"] == (2 if added else 1)
-    for name in ("generalization_error", "n_eff", "stable", *added):
+    assert list(found) == list(solved([], capsys))
+    assert found.keys() > {*expected.to_frame(), "capacity", "precision"}
+    for name in ("generalization_error", "n_eff", "stable", "flips", "rsb", "l1_ratio", "cases", "group"):
         assert found[name] == getattr(expected, name)
-    assert ("capacity" in found) == (expected.norm != "logistic")
 
 
-@pytest.mark.parametrize(("options", "arguments", "added"), CASES)
-def test_a_row_of_a_curve_can_be_typed_back_in(options, arguments, added, capsys):
+@pytest.mark.parametrize(("options", "arguments"), CASES)
+def test_a_row_of_a_curve_can_be_typed_back_in(options, arguments, capsys):
     [_, row], complaint = curve(f"--alphas 0.4,0.6 {options}", capsys)
-    assert (row["format"], complaint) == ("2" if added else "1", "")
-    again = solved([f"--{name}={row[name]}" for name in (*PARAMETERS, *added)], capsys)
+    assert (row["format"], complaint) == ("4", "")
+    again = solved([f"--{name.replace('_', '-')}={row[name]}" for name in PARAMETERS if row[name]], capsys)
     assert [float(row["n_eff"]), again["n_eff"]] == pytest.approx([sc.solve(0.6, **arguments).n_eff] * 2)
+
+
+def test_the_curves_of_all_models_join_into_one_table(capsys):
+    for options, _ in CASES:
+        assert main(["curve", "--alphas", "0.6", *options.split()]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    (header,) = set(lines[::2])
+    table = pd.read_csv(io.StringIO("\n".join([header, *lines[1::2]])))
+    assert table["n_eff"].tolist() == pytest.approx([sc.solve(0.6, **arguments).n_eff for _, arguments in CASES])
 
 
 def test_a_broken_symmetry_claims_nothing_about_stability(capsys):
@@ -101,21 +115,3 @@ def test_a_meaningless_model_gets_one_line(options, cause, capsys):
 def test_a_likely_slip_is_named(words, cause, capsys):
     assert main(words.split()) == 2
     assert cause in capsys.readouterr().err
-
-
-@pytest.mark.parametrize(
-    ("options", "arguments"),
-    [
-        ("--norm lasso", {"norm": "lasso"}),
-        ("--norm lasso --l1-ratio 50% --penalty 0,3", {"norm": "lasso", "l1_ratio": 0.5, "penalty": 0.3}),
-        ("--norm logistic --cases 20%", {"norm": "logistic", "cases": 0.2}),
-        ("--norm logistic --correlation 0.5 --group 20", {"norm": "logistic", "correlation": 0.5, "group": 20}),
-    ],
-)
-def test_a_real_fit_is_written_in_the_third_layout(options, arguments, capsys):
-    expected, found = sc.solve(0.6, **arguments), solved(options.split(), capsys)
-    (row,), _ = curve(f"--alphas 0.6 {options}", capsys)
-    score = "squared_error" if expected.norm == "lasso" else "auc"
-    assert (found["format"], row["format"]) == (3, "3")
-    for name in ("penalty", "l1_ratio", "cases", "correlation", "group", "n_eff", "intercept", score):
-        assert found[name] == float(row[name]) == getattr(expected, name)

@@ -3,10 +3,11 @@
 import argparse
 import math
 
-from sparsity_core import capacity, solve
+from sparsity_core import solve
+from sparsity_core.theory import Model
 from sparsity_lab.settings.numbers import write_teacher
 
-from .layouts import Layout, is_penalised, print_json
+from .layouts import FORMAT, print_json
 from .options import Commands, add_model_options, given, number
 
 _STABILITY = {
@@ -34,13 +35,11 @@ def _for_table(value: object) -> str:
 def run(arguments: argparse.Namespace) -> int:
     solution = solve(arguments.alpha, **given(arguments))
     precision, recall = solution.precision_recall(arguments.threshold)
-    layout = Layout.of(solution, arguments)
-    row = layout.columns(solution)
-    row |= {"stable": solution.stable, "threshold": arguments.threshold, "precision": precision, "recall": recall}
-    if not is_penalised(solution):
-        row["capacity"] = capacity(solution.sparsity, solution.noise)
+    (row,) = solution.to_frame().to_dict("records")
+    row |= {"threshold": arguments.threshold, "precision": precision, "recall": recall}
+    row["capacity"] = Model.checked(**given(arguments)).greatest_alpha
     if arguments.json:
-        print_json(layout.number, {**row, "order_parameters": solution.order_parameters})
+        print_json(FORMAT, {**row, "order_parameters": solution.order_parameters})
     else:
         row |= {"teacher": write_teacher(solution.teacher), "stable": _STABILITY[solution.stable]}
         for name, value in {**row, **solution.order_parameters}.items():
