@@ -3,6 +3,7 @@
 import math
 import re
 from pathlib import Path
+from urllib.parse import urlencode
 
 import numpy as np
 import pytest
@@ -14,12 +15,15 @@ from sparsity_core.geometry.problem import LESSON_CENTER, LESSON_MATRIX
 from sparsity_lab.settings import link
 from sparsity_lab.settings.kinds import values_of
 from sparsity_lab.tabs.explore.error import ERROR
+from sparsity_lab.tabs.lesson import read_lesson
 from sparsity_lab.tabs.paper import claims
 from sparsity_lab.tabs.paper.tab import PAPER
 from sparsity_lab.tabs.registry import Settings
-from sparsity_lab.tabs.tour import STEPS, with_step_settings
+from sparsity_lab.tabs.tour import FILE, LESSONS, STEPS, with_step_settings
+from tests.app.visitor import Visit
 
 TEACHING = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")
+NOISY_LABELS = Path(__file__).parents[2] / "assets" / "lessons" / "noisy-labels.toml"
 NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?%?")
 
 
@@ -103,6 +107,20 @@ TOUR = [
 def test_the_tour(number):
     step, states = STEPS[number - 1], (opened(f"tour={number}"), opened(f"tour={number}&answer=shown"))
     assert_quotes(f"{step.question} {step.look}", TOUR[number - 1](*states))
+
+
+LESSON = {name: read_lesson(path) for name, path in {**LESSONS, "tour": FILE, "noisy-labels": NOISY_LABELS}.items()}
+QUESTIONS = [step for steps in LESSON.values() for step in steps if step.question and step.reveal]
+
+
+@pytest.mark.parametrize("step", [step for step in QUESTIONS if not step.cover], ids=lambda step: step.title)
+def test_a_question_that_covers_nothing_has_not_drawn_its_answer_already(step):
+    visits = [Visit(urlencode(step.settings(revealed))) for revealed in (False, True)]
+    plot = next(plot for plot in visits[1].session.tab.view.plots if plot.name == step.plot)
+    data = [layer.name for layer in plot.layers if layer.is_data and layer.name != "current"]
+    before, after = ([visit.layer(plot.name, name)["y"].tobytes() for name in data] for visit in visits)
+    # A threshold is no curve: what it picks is told in numbers.
+    assert any(new and new != old for old, new in zip(before, after, strict=True)) or "threshold" in step.reveal
 
 
 def test_the_tours_claims_without_a_number():

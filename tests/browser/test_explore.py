@@ -36,14 +36,12 @@ def assert_shows_the_core(page):
     )
 
 
-def test_it_opens_on_the_papers_example_and_fits_a_projector(visit):
+def test_it_opens_on_the_papers_example(visit):
     page = visit()
     assert_shows_the_core(page)
     assert "near-perfect" in page.text("sentence")
     assert "an approximation" in page.find(".badge").inner_text()
     assert page.labels("density", "zeros weight") == ["95.2% exactly zero   "]
-    overflow = "boxes => boxes.map(box => box.scrollHeight - box.clientHeight)"
-    assert page.page.locator("html, .explore > *").evaluate_all(overflow) == [0, 0, 0]
 
 
 def test_plots_follow_a_drag_before_it_ends_and_history_does_not_grow(visit):
@@ -61,6 +59,7 @@ def test_plots_follow_a_drag_before_it_ends_and_history_does_not_grow(visit):
 
 def test_track_keyboard_typing_and_reset(visit):
     page = visit()
+    first = page.link()
     page.page.mouse.click(*on_track(page, "sparsity", 0.6))
     assert float(page.settle().value("sparsity")) > 0.09
     page.slider("noise").press("ArrowRight")
@@ -71,7 +70,7 @@ def test_track_keyboard_typing_and_reset(visit):
     page.type("alpha", "500")
     assert "[0.001, 100]" in page.find("#notices").inner_text()
     assert page.find("[data-setting=alpha] [type=text]").input_value() == "1.234"
-    assert page.press("Reset").link() == visit().link()
+    assert page.press("Reset").link() == first
 
 
 def test_beyond_capacity_nothing_is_stale(visit):

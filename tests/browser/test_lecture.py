@@ -14,7 +14,8 @@ def test_play_sweeps_and_stops_at_once(visit):
     page.find("[data-play]").click()
     page.page.wait_for_function("Number(sparsityLab.values.alpha) > 0.5")
     stopped = page.page.evaluate("document.querySelector('[data-play]').click(), sparsityLab.values.alpha")
-    page.page.wait_for_timeout(300)
+    for _ in range(5):  # A sweep would move on in any of these frames.
+        page.settle()
     assert page.settle().layer("error", "current")[0] == pytest.approx([float(stopped)])
 
 
@@ -22,7 +23,8 @@ def test_a_pin_keeps_its_curves_and_travels_in_the_link(visit):
     page = visit("alpha=0.6")
     pinned = page.layer("selection", "L0")
     page.press("Pin").type("alpha", 1).link()
-    copy = visit(page.page.url.partition("?")[2])
+    link = page.page.url.partition("?")[2]
+    copy = page.go().go(link)
     assert np.array_equal(copy.layer("selection", "pinned"), pinned)
     assert copy.press("Pin").layer("selection", "pinned")[0].size == 0
 
@@ -83,14 +85,13 @@ def test_the_paper_draws_its_figures_and_links_to_them(visit):
     assert page.layer("kept", "counting bound")[0].size > 0
 
 
-@pytest.mark.parametrize("tab", ["explore", "theory", "experiment", "lasso"])
-def test_every_control_has_an_accessible_name(visit, tab):
-    controls = re.findall(
-        r"- (?:slider|textbox|radio|checkbox|button|link)\b(.*)",
-        visit(f"tab={tab}").page.locator("body").aria_snapshot(),
-    )
-    assert len(controls) > 10
-    assert all(control.startswith(' "') for control in controls)
+def test_every_control_has_an_accessible_name(visit):
+    page = visit()
+    for tab in ("explore", "theory", "experiment", "lasso"):
+        outline = page.go(f"tab={tab}").page.locator("body").aria_snapshot()
+        controls = re.findall(r"- (?:slider|textbox|radio|checkbox|button|link)\b(.*)", outline)
+        assert len(controls) > 10
+        assert all(control.startswith(' "') for control in controls), tab
 
 
 def test_a_dropped_connection_comes_back_with_its_state(browser):

@@ -1,7 +1,5 @@
 """Choosing students, theories and teachers on Explore."""
 
-import pytest
-
 import sparsity_core as sc
 from sparsity_lab.wording import figures
 
@@ -11,7 +9,7 @@ def error(**settings):
 
 
 def test_beyond_the_capacity_one_click_gives_a_student_that_works(visit):
-    page, settings = visit("noise=0.3&alpha=4"), {"alpha": 4, "noise": 0.3, "norm": "logistic"}
+    page, settings = visit("noise=0.3&alpha=4&logistic_penalty=5"), {"alpha": 4, "noise": 0.3, "norm": "logistic"}
     assert page.slider("logistic_penalty").count() == 0
     page.press("Use Logistic L1")
     box = page.find("[data-setting=logistic_penalty] [type=text]")
@@ -47,9 +45,3 @@ def test_a_tooltip_names_a_line_as_the_legend_does(visit):
     page.page.mouse.move(x - 3, y)
     page.page.mouse.move(x, y)
     assert page.page.locator(".bk-Tooltip b").first.inner_text() == "No penalty"
-
-
-@pytest.mark.parametrize("query", ["noise=0.3&alpha=4", "norm=logistic&noise=0.1&teacher=1,4", "tour=9"])
-def test_the_fullest_states_fit_a_projector(visit, query):
-    overflow = visit(query).find(".content").evaluate("element => element.scrollHeight - element.clientHeight")
-    assert overflow <= 1

@@ -52,11 +52,11 @@ def test_a_tab_prints_whole_dark_on_white_and_with_its_settings(visit, tab):
         assert not colors & {dark for _, dark in PALETTE.values()}
 
 
-@pytest.mark.parametrize("part", ["regression", "geometry", "bayes", "many"])
-def test_each_part_of_the_lasso_fits_one_page(visit, part):
-    page = visit(f"tab=lasso&part={part}")
-    page.find("[data-tex] svg").first.wait_for()
-    assert len(PdfReader(io.BytesIO(page.page.pdf(format="A4"))).pages) == 1
+def test_each_part_of_the_lasso_fits_one_page(visit):
+    page = visit("tab=lasso")
+    for part in ("regression", "geometry", "bayes", "many"):
+        page.go(f"tab=lasso&part={part}").find("[data-tex] svg").first.wait_for()
+        assert len(PdfReader(io.BytesIO(page.page.pdf(format="A4"))).pages) == 1, part
 
 
 def test_printing_leaves_the_page_as_it_was(visit):

@@ -1,10 +1,8 @@
-"""What a lecture hall sees: named lines, enlarged plots, and nothing cut off."""
-
-import itertools
+"""What a lecture hall sees: enlarged plots, and nothing cut off."""
 
 import pytest
 
-from tests.browser.harness import PHONE, PROJECTOR
+from tests.browser.harness import LAPTOP, PHONE, PROJECTOR
 
 COUNT_PAINTS = """() => {
   window.painted = []
@@ -23,30 +21,27 @@ def within(inner, outer):
     return all(outer[low] - 1 <= inner[low] and inner[high] <= outer[high] + 1 for low, high in SIDES)
 
 
-def overlap(one, other):
-    return all(one[low] < other[high] and other[low] < one[high] for low, high in SIDES)
-
-
 SIDES = ("left", "right"), ("top", "bottom")
 
 
-@pytest.mark.parametrize("viewport", [PROJECTOR, PHONE], ids=["projector", "phone"])
-def test_lines_are_named_inside_their_plot_and_no_name_covers_another(visit, viewport):
-    page = visit(viewport=viewport)
-    assert page.find("[data-plot=error] .direct li").all_inner_texts() == ["No penalty", "L1", "L0"]
-    for query in ("norm=convex&alpha=0.3", "norm=logistic&noise=0.2&alpha=2", "compare=1&noise=0.05&norm=Lp"):
-        for card in page.open(query).find(".card").all():
-            names = card.locator(".direct li:visible").evaluate_all(BOXES)
-            (stage,) = card.locator(".stage").evaluate_all(BOXES)
-            assert len(names) >= 3
-            assert all(within(name, stage) for name in names), query
-            assert not any(overlap(*pair) for pair in itertools.combinations(names, 2)), query
-
-
-@pytest.mark.parametrize("query", ["rsb=1&noise=0.05", "norm=logistic&noise=0.2&alpha=2", "norm=Lp", "alpha=5&noise=1"])
-def test_explore_fits_a_projector_with_any_method(visit, query):
+def test_explore_fits_a_laptop_with_any_method(visit):
+    page = visit(viewport=LAPTOP)
     overflow = "boxes => boxes.map(box => box.scrollHeight - box.clientHeight)"
-    assert visit(query).page.locator("html, .explore > *").evaluate_all(overflow) == [0, 0, 0]
+    for query in (
+        "",
+        "rsb=1&noise=0.05",
+        "norm=logistic&noise=0.2&alpha=2",
+        "norm=Lp",
+        "alpha=5&noise=1",
+        "teacher=1,4",
+    ):
+        assert page.go(query).page.locator("html, .explore > *").evaluate_all(overflow) == [0, 0, 0], query
+        assert page.find(".card").count() == 4
+    assert page.find(".listed label").all_inner_texts()[:3] == [
+        "No penalty weights cost nothing",
+        "L1 charges for each weight's size",
+        "L0 charges for each input used",
+    ]
 
 
 def test_a_move_of_alpha_paints_no_axis_and_of_the_error_plot_only_the_marker(visit):
@@ -102,27 +97,27 @@ def test_a_button_that_goes_hands_on_the_keyboards_focus(visit):
     page = visit("alpha=3&noise=0.3")
     page.find(".offer").press("Enter")
     assert page.settle().page.evaluate("document.activeElement.value") == "logistic"
-    page.open("tour=1").page.get_by_role("link", name="Show me").press("Enter")
+    page.go("tour=1").page.get_by_role("link", name="Show me").press("Enter")
     assert page.settle().find(".tour :focus").count() == 1
 
 
-def test_at_the_ends_of_the_sliders_no_number_or_name_is_cut_off(visit):
+def test_at_the_ends_of_the_sliders_no_number_is_cut_off(visit):
     page = visit("tab=lasso&part=many&many_features=100000")
     assert page.find("[type=text]").evaluate_all(CUT_OFF) == []
-    card = page.open("alpha=0.001&sparsity=1&noise=inf&norm=logistic").find("[data-plot=selection]")
-    (stage,) = card.locator(".stage").evaluate_all(BOXES)
-    names = card.locator(".direct li:visible").evaluate_all(BOXES)
-    assert all(within(name, stage) for name in names)
-    assert not any(overlap(*pair) for pair in itertools.combinations(names, 2))
 
 
-@pytest.mark.parametrize("tab", ["explore", "theory", "experiment"])
-def test_on_a_phone_no_number_or_tip_is_cut_off(visit, tab):
-    page = visit(f"tab={tab}&alpha=0.924176&sparsity=0.0123456", viewport=PHONE, has_touch=True, is_mobile=True)
-    assert page.find("[type=text]").evaluate_all(CUT_OFF) == []
-    for question in page.find(".help").all():
-        question.focus()
-        (tip,) = question.locator(".tip").evaluate_all(BOXES)
-        assert within(tip, {"left": 0, "top": 0, "right": PHONE["width"], "bottom": PHONE["height"]}), (
-            question.inner_text()
-        )
+def test_on_a_phone_no_number_or_tip_is_cut_off(visit):
+    page = visit(viewport=PHONE, has_touch=True, is_mobile=True)
+    tips = """marks => marks.map(mark => (mark.focus(), mark.querySelector(".tip").getBoundingClientRect().toJSON()))"""
+    screen = {"left": 0, "top": 0, "right": PHONE["width"], "bottom": PHONE["height"]}
+    for tab in ("explore", "theory", "experiment"):
+        assert page.go(f"tab={tab}&alpha=0.924176&sparsity=0.0123456").find("[type=text]").evaluate_all(CUT_OFF) == []
+        assert [tip for tip in page.find(".help").evaluate_all(tips) if not within(tip, screen)] == [], tab
+
+
+def test_on_a_phone_no_equation_is_shrunk_to_fit(visit):
+    page = visit("tab=theory", viewport=PHONE, has_touch=True, is_mobile=True)
+    scales = "pictures => pictures.map(picture => picture.clientWidth / picture.width.baseVal.value)"
+    for query in ("", "rsb=1", "norm=convex", "norm=logistic", "norm=none"):
+        page.go(f"tab=theory&{query}").find("[data-tex] svg").first.wait_for()
+        assert min(page.find("[data-tex] > svg").evaluate_all(scales)) > 0.9, query

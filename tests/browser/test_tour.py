@@ -1,11 +1,13 @@
 """The tour by keys, by links and on a phone, and someone's own lesson in its place."""
 
+import re
 import sys
 
 import pytest
 
 from sparsity_lab.cli import main
-from sparsity_lab.tabs.tour import STEPS
+from sparsity_lab.tabs.lesson import read_lesson, state_of
+from sparsity_lab.tabs.tour import LESSONS, STEPS
 from tests.browser import harness
 
 PRESS_AT_ONCE = """keys => keys.forEach(key =>
@@ -26,7 +28,7 @@ def test_it_runs_by_keyboard_and_each_step_has_a_link(visit):
     assert page.value("threshold") == "1"
     assert after(page, "ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft") == ("3", "hidden")
     assert page.value("tab") == "theory"
-    assert visit("tour=3").link() == page.link()
+    assert {"tour": "3", "tab": "theory", "alpha": "0.4"}.items() <= page.link().items()
     page.page.go_back()
     assert "L0 jumps" in page.settle().find(".tour").inner_text()
     assert page.value("alpha") == "0.78"
@@ -59,25 +61,95 @@ def test_the_pin_lasts_as_long_as_the_step(visit):
 def test_a_link_from_mid_tour_opens_as_it_was_left(visit):
     page = visit("TOUR=2")
     assert page.value("norm") == "none"
-    page.open("tour=8").type("alpha", 0.8).press("Lasso", "tab").link()
+    page.go("tour=8").type("alpha", 0.8).press("Lasso", "tab").link()
     page.page.reload()
     assert [page.settle().value(name) for name in ("tour", "tab", "alpha")] == ["8", "lasso", "0.8"]
 
 
-@pytest.mark.parametrize("viewport", [harness.PHONE, {"width": 375, "height": 667}], ids=["tall", "short"])
-def test_on_a_phone_each_steps_plot_is_in_view_below_its_words(visit, viewport):
-    page = visit("tour=1", viewport=viewport, has_touch=True, is_mobile=True)
-    for step in (step for step in STEPS for _ in ("question", "answer")):
-        words, plot = page.find(".tour").bounding_box(), page.find(f"[data-plot={step.plot}]").bounding_box()
-        dock = page.page.evaluate(
-            """() => Math.min(...[...document.querySelectorAll("aside, aside *")]
-              .filter(element => element.checkVisibility() && getComputedStyle(element).position == "fixed")
-              .map(element => element.getBoundingClientRect().top))"""
-        )
-        assert 0 <= words["y"] < words["y"] + words["height"] <= plot["y"] + 1, step.title
-        assert plot["y"] + plot["height"] <= dock + 1, step.title
-        assert page.find(".tour .words").evaluate("words => words.scrollHeight <= words.clientHeight"), step.title
+def test_show_me_keeps_an_enlarged_plot_and_escape_works_from_a_number_box(visit):
+    page = visit("tour=4")
+    page.find("[data-plot=error] .enlarge").click()
+    assert (page.settle().press("Show me", "link").value("alpha"), page.find(".card").count()) == ("0.8", 1)
+    assert (after(page, "PageUp"), page.find(".card").count()) == (("4", "hidden"), 1)
+    box = page.find("[data-setting=alpha] [type=text]")
+    box.fill("0.5")
+    box.press("Escape")
+    assert (box.input_value(), page.settle().find(".card").count()) == ("0.78", 1)
+    box.press("Escape")
+    assert page.settle().find(".card").count() == 4
+    page.find("[data-plot=error] .enlarge").click()
+    assert page.settle().press("Next", "link").find(".card").count() == 4
+
+
+# The top and bottom of each part, and the words in sight.
+SCREEN = """plot => {
+  const shown = selector => [...document.querySelectorAll(selector)].filter(element => element.checkVisibility())
+  const span = selector => shown(selector).map(part => part.getBoundingClientRect()).map(box => [box.top, box.bottom])[0]
+  const docked = shown("aside, aside *").filter(element => getComputedStyle(element).position == "fixed")
+  const [words] = shown(".tour .words")
+  return {
+    bar: span(".tour"),
+    headline: span(".summary"),
+    plot: span(`[data-plot="${plot}"]`),
+    floor: Math.min(innerHeight, ...docked.map(element => element.getBoundingClientRect().top)),
+    cut: words.scrollHeight > words.clientHeight,
+    text: [shown(".content")[0].innerText, ...shown("aside [type=text]").map(box => box.value)].join(" "),
+  }
+}"""
+NUMBER = re.compile(r"(?<![\w.])\d[\d,]*(?:\.\d+)?%?")
+
+
+def values_in(text):
+    return [float(each.rstrip("%").replace(",", "")) / (100 if "%" in each else 1) for each in NUMBER.findall(text)]
+
+
+def answers_among(text, step):
+    """The numbers that only the step's answer quotes, and that a number in the text rounds to. One digit is chance."""
+    found = []
+    for quoted in set(NUMBER.findall(step.look)) - set(NUMBER.findall(step.question)):
+        digits = len(quoted.rstrip("%").partition(".")[2]) + 2 * ("%" in quoted)
+        rounded = {round(value, digits) for value in values_in(text)}
+        found += [quoted] if len(quoted) > 1 and round(values_in(quoted)[0], digits) in rounded else []
+    return found
+
+
+def assert_steps_can_be_taught(page, steps):
+    is_wide = page.page.viewport_size["width"] > 900
+    for step, asking in ((step, asking) for step in steps for asking in ((True, False) if step.question else (False,))):
+        seen, where = page.page.evaluate(SCREEN, step.plot or state_of(step, True).enlarge), (step.title, asking)
+        (_, bar), (top, bottom), headline = seen["bar"], seen["plot"], seen["headline"]
+        assert (seen["bar"][0] >= 0, seen["cut"]) == (True, False), where
+        assert bar - 1 <= top < bottom <= seen["floor"] + 1, where
+        # A phone has room for the plot alone, but no headline may be cut in two.
+        assert bar <= headline[0] < headline[1] <= top or (headline[1] <= bar and not is_wide), where
+        if asking:
+            assert answers_among(seen["text"], step) == [], where
+            assert "should match" not in seen["text"], where
+        assert page.find(".covered").count() == (asking and step.cover == "plot"), where
         after(page, "PageDown")
+
+
+SCREENS = {
+    "laptop": {"viewport": harness.LAPTOP},
+    "phone": {"viewport": harness.PHONE, "has_touch": True, "is_mobile": True},
+    "short phone": {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True},
+}
+
+
+@pytest.mark.parametrize("screen", SCREENS)
+def test_each_step_has_its_plot_in_view_its_headline_clear_and_no_answer_with_its_question(visit, screen):
+    page = visit("tour=1", **SCREENS[screen])
+    assert_steps_can_be_taught(page, STEPS)
+    assert answers_among(page.go("tour=3&answer=shown").find(".content").inner_text(), STEPS[2]) == ["7.7%"]
+
+
+def test_so_has_each_step_of_the_lesson_that_is_served_by_name(browser):
+    with harness.own_command("--tour", "why-zeros") as server:
+        for screen in ("laptop", "phone"):
+            page = harness.Visitor(browser, server.url, **SCREENS[screen]).open("tour=1")
+            assert_steps_can_be_taught(page, read_lesson(LESSONS["why-zeros"]))
+            assert page.problems == []
+            page.context.close()
 
 
 def test_a_lessons_text_stays_text_both_served_and_exported(browser, tmp_path):
