@@ -1,7 +1,7 @@
 """The false discovery rate, recall and time of `discover` at a nominal 10%, beside two other analyses.
 
 After `pip install --no-deps --target FOLDER ISLP hidimstat`, run `python -m tests.benchmarks.discovery FOLDER`.
-Names of parts may follow: `rates`, `peer` or `size`.
+Names of parts may follow: `rates`, `peer`, `pilots` or `size`.
 """
 
 import sys
@@ -20,7 +20,7 @@ from sklearn.linear_model import LassoCV
 import sparsity_core as sc
 from tests.designs import grouped
 
-INPUTS, FDR, STUDIES, PEER_STUDIES = 1000, 0.1, 200, 10
+INPUTS, FDR, STUDIES, PEER_STUDIES, PILOT_STUDIES = 1000, 0.1, 200, 10, 100
 
 
 @cache
@@ -128,6 +128,27 @@ def compare(names, analyses, studies):
         print(f"| {name} | {len(data[0])} |", *cells, flush=True)
 
 
+def tight(random, rows):
+    return np.hstack([grouped(random, rows, 200, 0.9, 10), random.normal(size=(rows, 300))])
+
+
+def pilots():
+    """Plans from a pilot of 80 samples, carried out on the inputs that the pilot came from."""
+    print("| Inputs | Samples | Promised | Met (95% interval) | FDR |")
+    for inputs in (components, chain, tight):
+        random = np.random.default_rng(0)
+        pilot = inputs(random, 80)
+        plan = sc.plan(inputs=pilot.shape[1], relevant=10, outcome="continuous", r2=0.5, pilot=pilot)
+        results = []
+        for index in range(PILOT_STUDIES):
+            X, y, _, real = study(inputs, plan.samples, 10, random)
+            picks = plan.pick(X, y)
+            results.append(sc.experiments.StudyResult(0, index, len(picks), np.isin(picks, real).sum()))
+        check = sc.experiments.Check.of(plan, results)
+        met = "{:.2f} ({:.2f} to {:.2f})".format(check.met, *check.interval)
+        print(f"| {inputs.__name__} | {plan.samples:,} | {plan.chance:.2f} | {met} | {check.fdr:.3f} |", flush=True)
+
+
 def size():
     """Groups make the principal components necessary, which is the slow case."""
     X, y, _, real = study(
@@ -148,6 +169,7 @@ def size():
 PARTS = {
     "rates": partial(compare, SCENARIOS, [ours, t_tests], STUDIES),
     "peer": partial(compare, WITH_PEER, [ours, debiased], PEER_STUDIES),
+    "pilots": pilots,
     "size": size,
 }
 

@@ -1,8 +1,9 @@
 """The chance of success that plans promise, beside the share of simulated studies that succeed.
 
-Run as `python -m tests.benchmarks.promises`. It prints each row as it is ready.
+Run as `python -m tests.benchmarks.promises`. It prints each row as it is ready. Numbers of rows may follow.
 """
 
+import sys
 import time
 
 from scipy.stats import binomtest
@@ -10,22 +11,22 @@ from scipy.stats import binomtest
 import sparsity_core as sc
 
 STUDIES = 200
-SMALL, TRAIT = {"inputs": 2000, "relevant": 20}, {"outcome": "continuous", "r2": 0.5}
+SMALL, TRAIT, APART = {"inputs": 1000, "relevant": 10}, {"outcome": "continuous", "r2": 0.5}, {"correlation": 0}
 PLANS = [
-    {**SMALL, **TRAIT},
-    {**SMALL, **TRAIT, "power": 0.8},
-    {**SMALL, "flips": 0.05},
-    {**SMALL, "auc": 0.9, "cases": 0.2, "power": 0.8},
-    {**SMALL, "auc": 0.8, "cases": 0.05, "precision": 0.8, "recall": 0.5, "power": 0.9},
-    {**SMALL, **TRAIT, "teacher": "gaussian", "recall": 0.5, "power": 0.8},
-    {"inputs": 500, "relevant": 5, "auc": 0.85, "power": 0.8},
-    {"inputs": 1000, "relevant": 100, "outcome": "continuous", "r2": 0.8, "power": 0.8},
-    {"inputs": 5000, "relevant": 10, "outcome": "continuous", "r2": 0.2, "recall": 0.9, "power": 0.95},
-    {**SMALL, **TRAIT, "correlation": 0.5, "group": 10, "power": 0.8},
-    {**SMALL, **TRAIT, "correlation": 0.8, "group": 50, "l1_ratio": 0.5, "power": 0.8},
-    {**SMALL, "auc": 0.85, "cases": 0.3, "correlation": 0.6, "group": 200, "power": 0.8},
-    {"inputs": 20000, "relevant": 50, "flips": 0.05},
-    {"inputs": 20000, "relevant": 50, "auc": 0.85, "cases": 0.2, "correlation": 0.5, "group": 20},
+    {**SMALL, **TRAIT, **APART},
+    {**SMALL, **TRAIT, **APART, "power": None},
+    {**SMALL, **TRAIT, **APART, "r2": 0.9, "precision": 0.95, "power": 0.9},
+    {**SMALL, **TRAIT, **APART, "teacher": "gaussian", "recall": 0.5},
+    {**SMALL, **APART, "auc": 0.95, "cases": 0.1, "flips": 0.05},
+    {"inputs": 200, "relevant": 2, "auc": 1, "cases": 0.01, **APART},
+    {"inputs": 500, "relevant": 5, "auc": 0.85, **APART},
+    {"inputs": 500, "relevant": 50, **TRAIT, **APART, "r2": 0.8},
+    {**SMALL, **TRAIT, "correlation": 0.5, "group": 10},
+    {**SMALL, **TRAIT, "correlation": 0.6, "group": 100},
+    {"inputs": 500, "relevant": 12, **TRAIT, "correlation": 0.5, "group": 10, "together": 3},
+    {"inputs": 500, "relevant": 10, "auc": 0.9, "cases": 0.3, "correlation": 0.5, "group": 10},
+    {"inputs": 500, "relevant": 10, **TRAIT, "pilot": "80x500:30x5-60x10-100x5"},
+    {"inputs": 500, "relevant": 10, **TRAIT, "pilot": "80x500:30x5-60x10-100x5", "together": 2},
 ]
 
 
@@ -36,12 +37,12 @@ def row(arguments):
     study = ", ".join(f"{name} {value}" for name, value in arguments.items())
     p = binomtest(check.successes, STUDIES, plan.chance).pvalue
     met = f"{check.met:.3f} ({low:.2f} to {high:.2f})"
-    return f"| {study} | {plan.samples:,} | {plan.chance:.3f} | {met} | {p:.2g} | {seconds:.2f} |"
+    return f"| {study} | {plan.samples:,} | {plan.chance:.3f} | {met} | {check.fdr:.3f} | {p:.2g} | {seconds:.2f} |"
 
 
 def main():
-    print("| Study | Samples | Promised | Met (95% interval) | p | CPU s a study |")
-    for arguments in PLANS:
+    print("| Study | Samples | Promised | Met (95% interval) | FDR | p | CPU s a study |")
+    for arguments in [PLANS[int(index)] for index in sys.argv[1:]] or PLANS:
         print(row(arguments), flush=True)
 
 
