@@ -11,7 +11,7 @@ PAGES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md",
 
 
 def test_the_examples_of_the_readme_and_the_api_run(capsys):
-    for path in (ROOT / "README.md", ROOT / "docs" / "api.md"):
+    for path in (ROOT / "README.md", ROOT / "docs" / "api.md", ROOT / "docs" / "discovery.md"):
         names = {}
         for program in re.findall(r"```python\n(.*?)```", PAGES[path], re.DOTALL):
             exec(program, names)
