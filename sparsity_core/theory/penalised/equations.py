@@ -2,8 +2,8 @@
 
     s = R̂/√Q̂        τ = λ/√Q̂        c = √Q̂/K        τ₁ = aτ        δ = (1 − a)τc        V = d·cτ/λ
 
-The unknowns are the logarithms of (s/attenuation, τ, c), and then those of the loss's own. The first, the drive, stays
-finite as the outcomes lose all meaning.
+A point has the logarithms of (s/attenuation, τ, c), then the unknowns of the loss's own, and last log λ. The first,
+the drive, stays finite as the outcomes lose all meaning.
 """
 
 from dataclasses import dataclass
@@ -16,21 +16,43 @@ from sparsity_core.numerics.arrays import Array
 
 from .parts import Loss, Shrinking, Student, Weights
 
+TRUSTED_STEP = 0.2
 _NUDGE = 1e-5
 _POWERS = np.array([[-0.5, 0, 1, 0], [-0.5, 0, 0, 0], [0.5, -1, 0, 0], [0, 0, 0, 1]])
 """The powers of the loss's averages in the drive, τ and c. An equation of its own passes unchanged."""
 
 
 class Linearised(NamedTuple):
-    """The equations around one guess for each α."""
+    """The equations around one point for each α."""
 
+    points: Array
     residual: Array
     step: Array
     """Newton's step towards the root at this λ."""
-    drift: Array
-    """How the unknowns move with log λ."""
+    tangent: Array
+    """How the root moves with log λ."""
     gradient: Array
     """Of the merit in log λ, so it is positive if a stronger penalty would be better."""
+
+    @property
+    def log_penalty(self) -> Array:
+        return self.points[:, -1]
+
+    @property
+    def improved(self) -> Array:
+        """With the next step taken, if it is short enough to trust."""
+        is_short = abs(self.step).max(axis=1, keepdims=True) < TRUSTED_STEP
+        return np.asarray(self.points + np.where(is_short, self.step, 0))
+
+    def predicted(self, log_penalty: Array) -> Array:
+        return np.asarray(self.improved + self.tangent * (log_penalty - self.log_penalty)[:, None])
+
+    def taken(self, rows: Array) -> "Linearised":
+        return Linearised(*(column[rows] for column in self))
+
+    def put(self, rows: Array, other: "Linearised") -> None:
+        for column, values in zip(self, other, strict=True):
+            column[rows] = values
 
 
 @dataclass(frozen=True)
@@ -40,62 +62,74 @@ class Equations:
     weights: Weights
     l1_ratio: float
 
-    def shrinking(self, unknowns: Array) -> Shrinking:
-        drive, threshold, scale = np.exp(np.moveaxis(unknowns[..., :3], -1, 0))
-        a = self.l1_ratio
+    def shrinking(self, points: Array) -> Shrinking:
+        (drive, threshold, scale), a = np.exp(np.moveaxis(points[..., :3], -1, 0)), self.l1_ratio
         return Shrinking(self.loss.attenuation * drive, a * threshold, (1 - a) * threshold * scale)
 
-    def student(self, unknowns: Array, order: int) -> Student:
-        return Student(*(values[0] for values in self.weights.student(self.shrinking(unknowns[None]), order)))
+    def student(self, points: Array, order: int) -> Student:
+        return Student(*(values[0] for values in self.weights.student(self.shrinking(points[None]), order)))
 
-    def merit(self, unknowns: Array, order: int) -> Array:
-        return self.loss.prediction(self.student(unknowns, order), np.exp(unknowns[:, 0])).merit
+    def merit(self, points: Array, order: int) -> Array:
+        return self.loss.prediction(self.student(points, order), np.exp(points[:, 0])).merit
 
     @staticmethod
-    def implied(values: Array, alphas: Array, log_penalty: Array) -> Array:
+    def _implied(values: Array, alphas: Array, log_penalty: Array) -> Array:
         """The first three unknowns that these values of the loss's averages call for."""
         root = np.log(alphas) / 2
         return np.asarray(np.stack([root, log_penalty - root, -root], axis=1) + values[..., :3] @ _POWERS[:3, :3].T)
 
-    def _differences(self, unknowns: Array, order: int) -> tuple[Student, Array, Array]:
-        """The student, then its log size, log d, cot θ and merit, and their derivatives in the first three unknowns.
+    def empty(self, alphas: Array, log_penalty: Array) -> Array:
+        """The points of a student with no weights."""
+        values, own = self.loss.empty
+        return np.column_stack(
+            [self._implied(values, alphas, log_penalty), np.tile(own, (alphas.size, 1)), log_penalty]
+        )
 
-        The derivatives are central differences, or one-sided ones for a costly law. Without a ridge the weights do
-        not depend on c, so that column is 0.
+    def _differences(self, points: Array, order: int) -> tuple[Student, Array, Array]:
+        """The student, then its log size, log d, cot θ and merit, and their derivatives along each axis of a point.
+
+        They are central differences, or one-sided ones for a costly law. The weights depend on c only through a ridge.
         """
-        varied, sides = 2 if self.l1_ratio == 1 else 3, [1] if self.weights.is_costly else [1, -1]
-        axes = np.eye(varied, unknowns.shape[1])
-        nudged = unknowns + _NUDGE * np.concatenate([0 * axes[:1], *(side * axes for side in sides)])[:, None]
+        axes, sides = [0, 1] if self.l1_ratio == 1 else [0, 1, 2], [1] if self.weights.is_costly else [1, -1]
+        nudges = _NUDGE * np.eye(points.shape[1])[axes, None]
+        nudged = points + np.concatenate([0 * nudges[:1], *(side * nudges for side in sides)])
         student = self.weights.student(self.shrinking(nudged), order)
         log_size, cotangent, merit = self.loss.prediction(student, np.exp(nudged[..., 0]))
-        table, slopes = np.array([log_size, np.log(student.freedom), cotangent, merit]), np.zeros((len(unknowns), 4, 3))
-        behind = table[:, :1] if self.weights.is_costly else table[:, 1 + varied :]
-        slopes[..., :varied] = (table[:, 1 : 1 + varied] - behind).transpose(2, 0, 1) / (len(sides) * _NUDGE)
-        return Student(*(values[0] for values in student)), table[:, 0], slopes
+        table = np.array([log_size, np.log(student.freedom), cotangent, merit])
+        behind = table[:, :1] if len(sides) == 1 else table[:, 1 + len(axes) :]
+        rates = np.zeros((len(points), len(table), points.shape[1]))
+        rates[..., axes] = ((table[:, 1 : 1 + len(axes)] - behind) / (len(sides) * _NUDGE)).transpose(2, 0, 1)
+        return Student(*(values[0] for values in student)), table[:, 0], rates
 
-    def linearised(self, unknowns: Array, alphas: Array, log_penalty: Array, order: int) -> Linearised:
-        """The equations are a fixed point x = F(x) of the unknowns, and F is a chain of two maps.
+    @np.errstate(all="ignore")
+    def linearised(self, points: Array, alphas: Array, order: int) -> Linearised:
+        """The equations are a fixed point x = F(x, λ) of the unknowns, and F is a chain of two maps.
 
-            x  →  y = (log size, log V, cot θ, the loss's own unknowns)      by the weights, with the Jacobian `inner`
-            y  →  F, through the loss's averages and `_POWERS`              by the examples, with the Jacobian `outer`
+            x, λ  →  y = (log size, log V, cot θ, the loss's own unknowns)    by the weights, with the Jacobian `inner`
+            y     →  F, through the loss's averages and `_POWERS`             by the examples, with the Jacobian `outer`
 
-        So Newton's step solves (I − outer·inner)·step = F − x. The same matrix, with ∂F/∂log λ on the right, gives the
-        drift of the root along the path. An equation of the loss's own reads F = 0, so its row has no I.
+        So Newton's step solves (I − ∂F/∂x)·step = F − x. The same matrix, with ∂F/∂log λ on the right, gives the
+        tangent of the path. An equation of the loss's own reads F = 0, so its row has no I.
         """
-        (count, size), (_, log_threshold, log_scale) = unknowns.shape, unknowns.T[:3]
-        student, (log_size, log_freedom, cotangent, _), rates = self._differences(unknowns, order)
+        size, (_, log_threshold, log_scale, *_, log_penalty) = points.shape[1] - 1, points.T
+        student, (log_size, log_freedom, cotangent, _), rates = self._differences(points, order)
         # The size is c times that of η, and V = d·cτ/λ. Those factors add whole numbers to the derivatives.
         length, reaction = np.exp([log_size + log_scale, log_freedom + log_scale + log_threshold - log_penalty])
-        inner = np.tile(np.diag([0.0, 0, 0, 1])[:size, :size], (count, 1, 1))
-        inner[:, :3, :3] = rates[:, :3] + [[0, 0, 1], [0, 1, 1], [0, 0, 0]]
-        values, slopes = self.loss.averages(length, reaction, cotangent, unknowns[:, 3:], order)
+        inner = np.tile(np.eye(size, size + 1), (len(points), 1, 1))
+        inner[:, :3] = rates[:, :3]
+        inner[:, :2, [1, 2, -1]] += [[0, 1, 0], [1, 1, -1]]
+        values, slopes = self.loss.averages(length, reaction, cotangent, points[:, 3:-1], order)
         outer = _POWERS[:size, :size] @ slopes
-        mismatch = np.hstack([self.implied(values, alphas, log_penalty) - unknowns[:, :3], values[:, 3:]])
-        by_penalty = np.eye(size)[1] - outer[:, :, 1]  # λ multiplies τ, and divides V.
-        jacobian = np.diag([1.0, 1, 1, 0])[:size, :size] - outer @ inner
+        chained = outer @ inner
+        chained[:, 1, -1] += 1  # τ = λ/√Q̂
+        mismatch = np.hstack([self._implied(values, alphas, log_penalty) - points[:, :3], values[:, 3:]])
+        jacobian = np.diag([1.0, 1, 1, 0])[:size, :size] - chained[..., :-1]
         # A guess that has strayed may give a singular matrix, which must not stop the other α.
         jacobian[~(abs(np.linalg.det(jacobian)) > 0)] = np.nan
-        step, drift = np.moveaxis(np.linalg.solve(jacobian, np.stack([mismatch, by_penalty], axis=-1)), -1, 0)
-        gradient = self.loss.scaled_gradient(np.vecdot(rates[:, 3], drift[:, :3]), student)
+        step, tangent = moves = np.zeros((2, *points.shape))
+        moves[..., :-1] = np.moveaxis(np.linalg.solve(jacobian, np.stack([mismatch, chained[..., -1]], axis=-1)), -1, 0)
+        tangent[:, -1] = 1
+        residual = np.where(np.isfinite(step).all(axis=1), abs(mismatch).max(axis=1), np.inf)
+        gradient = self.loss.scaled_gradient(np.vecdot(rates[:, 3], tangent), student)
         gradient[student.n_eff < self.weights.fewest] = -1
-        return Linearised(abs(mismatch).max(axis=1), step, drift, gradient)
+        return Linearised(points.copy(), residual, step, tangent, gradient)

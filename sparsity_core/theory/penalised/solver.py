@@ -14,12 +14,13 @@ from sparsity_core.model.saddles import Couplings, Saddles
 from sparsity_core.numerics.arrays import Array
 from sparsity_core.theory.base import Solver
 
-from .equations import Equations
+from .equations import Equations, Linearised
 from .groups import Grouped
 from .independent import Independent
 from .logistic import LogisticLoss
+from .newton import EXACT
 from .parts import Loss
-from .search import EXACT, Guess, Root, roots
+from .search import roots
 from .squared import SquaredLoss
 
 
@@ -51,23 +52,23 @@ class Penalised(Solver[ElasticNet]):
             penalties[root.log_penalty <= math.log(weakest)] = weakest
         return self._described(equations, alphas, penalties, root)
 
-    def _guess(self, near: Solution | None) -> Guess | None:
+    def _guess(self, near: Solution | None) -> tuple[float, Array] | None:
         if near is None or not self.loss.attenuation * near.overlap:
             return None
         order, field_noise = near.order_parameters, math.sqrt(near.order_parameters["Q_hat"])
         unknowns = np.log([order["R_hat"] / self.loss.attenuation, near.penalty, field_noise**2 / order["K"]])
         own = np.full_like(self.loss.empty[1], near.intercept / math.hypot(1, order["omega"]))
-        return Guess(near.alpha, math.log(near.penalty), np.append(unknowns - math.log(field_noise), own))
+        return near.alpha, np.hstack([unknowns - math.log(field_noise), own, math.log(near.penalty)])
 
-    def _described(self, equations: Equations, alphas: Array, penalties: Array, root: Root) -> Saddles:
-        t, student = self.teacher.sparsity, equations.student(root.unknowns, EXACT.order)
-        drive, threshold, scale = np.exp(root.unknowns.T[:3])
+    def _described(self, equations: Equations, alphas: Array, penalties: Array, root: Linearised) -> Saddles:
+        t, student = self.teacher.sparsity, equations.student(root.points, EXACT.order)
+        drive, threshold, scale = np.exp(root.points.T[:3])
         nonzero, along, length = student.n_eff >= equations.weights.fewest, student.along(t), student.length(t)
         prediction, field_noise = self.loss.prediction(student, drive), penalties / threshold
         reaction, overlap = student.freedom * scale / field_noise, nonzero * math.sqrt(t) * along / length
-        size, own = scale * np.exp(prediction.log_size), root.unknowns[:, 3:]
+        size, own = scale * np.exp(prediction.log_size), root.points[:, 3:-1]
         measures: dict[str, Any] = self.loss.measures(size, reaction, prediction.cotangent, own, nonzero)
-        settings = np.array([*equations.shrinking(root.unknowns), nonzero * length]).T
+        settings = np.array([*equations.shrinking(root.points), nonzero * length]).T
 
         def couplings(index: int) -> Couplings:
             return equations.weights.couplings(*settings[index].tolist())
