@@ -7,6 +7,7 @@ from . import experiments, geometry, lasso
 from .analysis.discovery import Pilot, discover
 from .analysis.plans import Plan, plan
 from .errors import CapacityError, ConvergenceError, UnreachableError, UnsolvedError
+from .model.penalties import Penalty
 from .model.results import Curve, Solution, Transition
 from .theory.bayes import FixedPoint, bayes_optimal, message_passing
 from .theory.solver import branches, capacity, learning_curve, solve, transition
@@ -18,6 +19,7 @@ __all__ = [
     "ConvergenceError",
     "Curve",
     "FixedPoint",
+    "Penalty",
     "Pilot",
     "Plan",
     "Solution",

@@ -22,12 +22,15 @@ class CapacityError(ValueError):
 class UnsolvedError(ValueError):
     """The equations have no answer that can be trusted at `alpha`, and the message says why.
 
-    With `rsb=1` they have one up to `limit`, and again from `resumes` on.
+    With `rsb=1` they have one up to `limit`, and again from `resumes` on. A bent penalty has one from `penalty` up.
     """
 
-    def __init__(self, message: str, alpha: float = math.nan, limit: float = math.nan, resumes: float = math.inf):
+    alpha: float
+    limit, resumes, penalty = math.nan, math.inf, math.nan
+
+    def __init__(self, message: str, alpha: float = math.nan, **bounds: float) -> None:
         super().__init__(message)
-        self.alpha, self.limit, self.resumes = alpha, limit, resumes
+        vars(self).update(bounds, alpha=alpha)
 
 
 class UnreachableError(ValueError):

@@ -41,6 +41,7 @@ _CHECKS: dict[str, Callable[[object], Any]] = {
     "cases": CASES.number,
     "correlation": CORRELATION.number,
     "group": GROUP.integer,
+    "reach": lambda value: None if value is None else Range("reach", 0, math.inf, "a number above 1").number(value),
 }
 
 
@@ -62,6 +63,8 @@ class Options(NamedTuple):
     """Between any two inputs of one group."""
     group: int = 1
     """The inputs in a group."""
+    reach: float | None = None
+    """Where the slope of MCP or SCAD comes to 0, or None for its usual place."""
 
     @classmethod
     def checked(cls, **given: object) -> "Options":

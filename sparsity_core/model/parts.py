@@ -77,10 +77,21 @@ def usual_count(shape: Shape) -> int:
     return 1 + min(shape.weights.size, _FEW)
 
 
+def _is_narrow(groups: _Groups, largest: float, signal: Array | float, kink: Array | float) -> Array:
+    """For each row and group, whether its rule will do for a kink with a blur of 1."""
+    signal, kink = (np.reshape(value, (-1, 1)) for value in np.broadcast_arrays(signal, kink))
+    # If no size reaches the kink, the largest ones matter most, and the normal tail makes that steep.
+    centre = np.minimum(kink, signal * largest)
+    steepness = np.maximum((kink - centre) / 2.5, 1)
+    low, span = steepness * (signal * groups.low - centre), steepness * signal * groups.span
+    distance = np.maximum(np.maximum(low, -low - span), 0)
+    return np.asarray(~(span > 1.5 + np.maximum(distance / 3, distance - 4)))
+
+
 def parts(
-    shape: Shape, sparsity: float, signal: Array | float, kink: Array | float, blur: Array | float = 1
+    shape: Shape, sparsity: float, signal: Array | float, *kinks: Array | float, blur: Array | float = 1
 ) -> tuple[Array, Array]:
-    """`with_zeros`, or fewer parts that give the same averages of a function with this kink and blur.
+    """`with_zeros`, or fewer parts that give the same averages of a function with these kinks and this blur.
 
     There is a row for each entry of the arrays given, or a single row that serves them all.
     """
@@ -88,13 +99,7 @@ def parts(
         weights, scales = with_zeros(shape, sparsity)
         return weights[None], scales[None]
     groups = _groups(shape)
-    signal, kink = (np.reshape(value, (-1, 1)) for value in np.broadcast_arrays(signal / blur, kink / blur))
-    # If no size reaches the kink, the largest ones matter most, and the normal tail makes that steep.
-    centre = np.minimum(kink, signal * shape.scales[-1])
-    steepness = np.maximum((kink - centre) / 2.5, 1)
-    low, span = steepness * (signal * groups.low - centre), steepness * signal * groups.span
-    distance = np.maximum(np.maximum(low, -low - span), 0)
-    whole = ~(span > 1.5 + np.maximum(distance / 3, distance - 4))
+    whole = np.all([_is_narrow(groups, shape.scales[-1], signal / blur, kink / blur) for kink in kinks], axis=0)
     whole[:, 1:] &= ~whole[:, groups.parent[1:]]
     # Rows that need fewer groups than the longest are filled up with groups of no weight.
     chosen = np.argsort(~whole, axis=1, kind="stable")[:, : whole.sum(axis=1).max(initial=1)]

@@ -140,6 +140,11 @@ class _Observables(Result, Generic[Number]):
     _order_parameters: tuple[tuple[str, Number], ...]
 
     @property
+    def reach(self) -> float:
+        """Of MCP or SCAD. NaN for any other penalty."""
+        return getattr(self.model.penalty, "reach", math.nan)
+
+    @property
     def order_parameters(self) -> dict[str, Number]:
         """The unknowns of the equations that were solved, by name, in a new dict. Each solver has its own."""
         return {name: _shareable(value) for name, value in self._order_parameters}
@@ -157,12 +162,12 @@ class _Observables(Result, Generic[Number]):
         """
         import pandas as pd
 
-        values, rows = {name: getattr(self, name) for name in _COLUMNS}, np.size(self.alpha)
+        values, rows = {name: getattr(self, name) for name in (*_COLUMNS, "reach")}, np.size(self.alpha)
         return pd.DataFrame({name: x if isinstance(x, np.ndarray) else [x] * rows for name, x in values.items()})
 
     def _headline(self) -> list[str]:
         # With no penalty the field can only be 0, and a λ that was found is as much an argument as one that was given.
-        usual = Options(field=0.0 if self.norm == "none" else math.inf)._asdict()
+        usual = Options(field=0.0 if self.norm == "none" else math.inf, reach=math.nan)._asdict()
         usual["penalty"] = np.full(np.shape(self.penalty), math.nan) if np.ndim(self.penalty) else math.nan
         options: list[str] = [name for name in OPTIONS if not _same(getattr(self, name), usual[name])]
         return ["alpha", "sparsity", "noise", "norm", "teacher", *options, "generalization_error", "n_eff"]

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sparsity_core.model.arguments import Range, shown
-from sparsity_core.model.options import Options
-from sparsity_core.model.penalties import ElasticNet
+from sparsity_core.model.options import STUDY_OPTIONS, Options
+from sparsity_core.model.penalties import MCP, SCAD, ElasticNet, Penalty
 
 from .base import Solver
 from .gibbs import Gibbs
@@ -20,7 +20,7 @@ from .zero_error.undiluted import Undiluted
 @dataclass(frozen=True)
 class Method:
     name: str | float
-    penalty: Shrinkage | ElasticNet | None
+    penalty: Shrinkage | ElasticNet | Penalty | None
     """As it is while the options that shape it are at their defaults. None if there is no penalty."""
     solver: type[Solver[Any]] = field(compare=False)
     """What serves the method while every option is at its default."""
@@ -80,6 +80,10 @@ _CONVEX = (
 )
 _OF_FITS = ("penalty", "l1_ratio", "correlation", "group")
 _OF_LABELS = (*_OF_FITS, "flips", "cases")
+_BENT = {
+    name: f"MCP, SCAD and own penalties are for least squares on independent inputs, with no ridge. Leave out {name}"
+    for name in (*STUDY_OPTIONS, "flips", "field", "beta", "rsb")
+}
 _ROWS = (
     Method("none", None, Undiluted, {"beta": Gibbs}, {"field": _NO_PENALTY, "rsb": _CONVEX}, Options(field=0.0)),
     Method("L1", Soft(), Diluted, {"field": Gibbs, "beta": Gibbs, "rsb": OneStep}),
@@ -87,15 +91,19 @@ _ROWS = (
     Method("convex", Soft(), Convex, {}, {"beta": Gibbs.NEEDS_FINITE_FIELD, "rsb": _CONVEX}),
     Method("logistic", ElasticNet(), Logistic, dict.fromkeys(_OF_LABELS, Logistic), {"rsb": _CONVEX}),
     Method("lasso", ElasticNet(), Lasso, dict.fromkeys(_OF_FITS, Lasso), {"rsb": _CONVEX}),
+    Method("mcp", MCP(), Lasso, dict.fromkeys(("penalty", "reach"), Lasso), _BENT),
+    Method("scad", SCAD(), Lasso, dict.fromkeys(("penalty", "reach"), Lasso), _BENT),
 )
 METHODS = {str(method.name): method for method in _ROWS}
 
 
 def checked_method(norm: object) -> Method:
-    """The row of that name. An exponent p between L0 and L1 makes a row of its own."""
+    """The row of that name. A `Penalty`, or an exponent p between L0 and L1, makes a row of its own."""
+    if isinstance(norm, Penalty):
+        return Method(norm.name, norm, Lasso, {"penalty": Lasso}, _BENT)
     if isinstance(norm, str) and (named := [row for key, row in METHODS.items() if key.lower() == norm.lower()]):
         return named[0]
-    allowed = f"one of {', '.join(map(repr, METHODS))} or a number p in [0, 1]"
+    allowed = f"one of {', '.join(map(repr, METHODS))}, a number p in [0, 1] or a Penalty"
     if isinstance(norm, str):
         raise ValueError(f"norm must be {allowed}, got {shown(norm)}")
     p = Range("norm", 0, 1, allowed).number(norm)

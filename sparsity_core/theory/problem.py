@@ -1,6 +1,6 @@
 """One learning problem short of its α: the teacher, the method and its options."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +13,7 @@ from .methods import Method, checked_method
 from .zero_error.diluted import Diluted
 from .zero_error.equations import Equations
 
-_SHAPING = ("l1_ratio",)
+_SHAPING = ("l1_ratio", "reach")
 """The options that are fields of a penalty."""
 
 
@@ -37,7 +37,7 @@ class Model:
     def penalty(self) -> Any:
         """The method's penalty, in the shape that the options give it."""
         shape = {name: value for name in _SHAPING if (value := getattr(self.options, name)) != getattr(Options(), name)}
-        return replace(self.norm.penalty, **shape) if self.norm.penalty and shape else self.norm.penalty
+        return type(self.norm.penalty)(**shape) if shape else self.norm.penalty
 
     @property
     def covariance(self) -> Covariance:

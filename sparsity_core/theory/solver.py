@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from sparsity_core.errors import CapacityError, ConvergenceError
 from sparsity_core.model.arguments import ALPHA, ALPHAS
 from sparsity_core.model.options import OPTIONS
+from sparsity_core.model.penalties import Penalty
 from sparsity_core.model.results import MEASURES, Curve, Solution, Transition
 from sparsity_core.model.saddles import GROUP_TOLERANCE, TOLERANCE, Saddles
 from sparsity_core.model.teacher import Teacher, TeacherLike
@@ -33,13 +34,14 @@ def solve(
     alpha: float,
     sparsity: float = 0.05,
     noise: float = 0.0,
-    norm: str | float = "L1",
+    norm: str | float | Penalty = "L1",
     teacher: TeacherLike = "ternary",
     *,
     field: float | None = None,
     beta: float = math.inf,
     rsb: int = 0,
     penalty: float | str = "best",
+    reach: float | None = None,
     l1_ratio: float = 1.0,
     correlation: float = 0.0,
     group: int = 1,
@@ -52,11 +54,12 @@ def solve(
         alpha: Examples per input.
         sparsity: The teacher's fraction of non-zero couplings.
         noise: The deviation γ of the noise that is added to the teacher's output.
-        norm: "none", "L1", "L0", "convex", "logistic", "lasso" or an exponent p in [0, 1].
+        norm: "none", "L1", "L0", "convex", "logistic", "lasso", "mcp", "scad", an exponent p in [0, 1] or a `Penalty`.
         teacher: "ternary", "gaussian", "laplace" or a list of equally likely sizes of the non-zero couplings.
         field, beta: The weight h of the penalty, and the inverse temperature, for the paper's students.
         rsb: 1 for a step of replica symmetry breaking, for "L1" and "L0".
         penalty: The λ of a penalised fit, or "best" for the one of least error.
+        reach: The α|w|/λ from which "mcp" or "scad" no longer shrinks a weight. It is usually 3 or 3.7.
         l1_ratio: The share of L1 in the penalty of "logistic" or "lasso", down to 0 for ridge.
         correlation, group: Between the inputs of one group, and its size, for "logistic" or "lasso".
         cases, flips: The shares of labels that are +1, and that are reversed at random, for "logistic".
@@ -83,13 +86,14 @@ def learning_curve(
     alphas: ArrayLike,
     sparsity: float = 0.05,
     noise: float = 0.0,
-    norm: str | float = "L1",
+    norm: str | float | Penalty = "L1",
     teacher: TeacherLike = "ternary",
     *,
     field: float | None = None,
     beta: float = math.inf,
     rsb: int = 0,
     penalty: float | str = "best",
+    reach: float | None = None,
     l1_ratio: float = 1.0,
     correlation: float = 0.0,
     group: int = 1,
@@ -100,8 +104,8 @@ def learning_curve(
 
     Args:
         alphas: Examples per input, in any order.
-        sparsity, noise, norm, teacher, field, beta, rsb, penalty, l1_ratio, correlation, group, cases, flips:
-            As in `solve`.
+        sparsity, noise, norm, teacher, field, beta, rsb, penalty, reach: As in `solve`.
+        l1_ratio, correlation, group, cases, flips: As in `solve`.
 
     Returns:
         A `Curve`, whose arrays are in the order of `alphas`, with NaN where `solve` has no answer.
@@ -118,13 +122,14 @@ def branches(
     alpha: float,
     sparsity: float = 0.05,
     noise: float = 0.0,
-    norm: str | float = "L0",
+    norm: str | float | Penalty = "L0",
     teacher: TeacherLike = "ternary",
     *,
     field: float | None = None,
     beta: float = math.inf,
     rsb: int = 0,
     penalty: float | str = "best",
+    reach: float | None = None,
     l1_ratio: float = 1.0,
     correlation: float = 0.0,
     group: int = 1,
@@ -134,8 +139,8 @@ def branches(
     """Every saddle point at this α, of which `solve` gives the cheapest.
 
     Args:
-        alpha, sparsity, noise, norm, teacher, field, beta, rsb, penalty, l1_ratio, correlation, group, cases, flips:
-            As in `solve`, so a finite field needs `norm="L1"`.
+        alpha, sparsity, noise, norm, teacher, field, beta, rsb, penalty, reach: As in `solve`.
+        l1_ratio, correlation, group, cases, flips: As in `solve`, so a finite field needs `norm="L1"`.
 
     Returns:
         Solutions in order along the curve: one, and two more for each fold that spans this α.
@@ -170,13 +175,14 @@ def capacity(sparsity: float = 0.05, noise: float = 0.0) -> float:
 def transition(
     sparsity: float = 0.05,
     noise: float = 0.0,
-    norm: str | float = "L0",
+    norm: str | float | Penalty = "L0",
     teacher: TeacherLike = "ternary",
     *,
     field: float | None = None,
     beta: float = math.inf,
     rsb: int = 0,
     penalty: float | str = "best",
+    reach: float | None = None,
     l1_ratio: float = 1.0,
     correlation: float = 0.0,
     group: int = 1,
@@ -186,8 +192,8 @@ def transition(
     """Where the generalization error jumps. Of several jumps, the largest.
 
     Args:
-        sparsity, noise, norm, teacher, field, beta, rsb, penalty, l1_ratio, correlation, group, cases, flips:
-            As in `solve`, so a finite field needs `norm="L1"`.
+        sparsity, noise, norm, teacher, field, beta, rsb, penalty, reach: As in `solve`.
+        l1_ratio, correlation, group, cases, flips: As in `solve`, so a finite field needs `norm="L1"`.
 
     Returns:
         A `Transition` with `alpha`, `error_before` and `error_after`, or None if the error is continuous in α.
@@ -262,7 +268,7 @@ def solution_at(model: Model, saddles: Saddles, index: int) -> Solution:
 
 @lru_cache(maxsize=4096)
 def solution(model: Model, alpha: float) -> Solution:
-    return solution_at(model, verified(model, model.solver.saddles(np.array([_solvable(model, alpha)]))), 0)
+    return solution_at(model, verified(model, model.solver.saddles(np.array([_solvable(model, alpha)], float))), 0)
 
 
 def _curve(model: Model, packed_alphas: bytes) -> Curve:

@@ -87,7 +87,7 @@ class ThermalCouplings:
         def mixed(sizes: Array) -> tuple[Array, Array]:
             # A coupling of size |J| comes from a drive near h + K|J|.
             kinks, blur = self.field + self.stiffness * sizes, math.sqrt(self.q_hat + self.stiffness)
-            weights, scales = parts(self.shape, 1.0, self.r_hat, kinks, blur)
+            weights, scales = parts(self.shape, 1.0, self.r_hat, kinks, blur=blur)
             if self.shape.is_discrete:
                 weights, scales = np.hstack([weights, weights[:, 1:]]) / 2, np.hstack([scales, -scales[:, 1:]])
             columns = np.broadcast_arrays(sizes[:, None], *self._drive(scales))

@@ -70,7 +70,7 @@ class _Drives:
 
     def __init__(self, teacher: Teacher, field: float, q_hat: Array, r_hat: Array, balance: Array) -> None:
         self._teacher, self._field, self._q_hat, self._r_hat = teacher, field, q_hat, r_hat
-        self._shares, scales = parts(teacher.shape, teacher.sparsity, r_hat, field, np.sqrt(q_hat))
+        self._shares, scales = parts(teacher.shape, teacher.sparsity, r_hat, field, blur=np.sqrt(q_hat))
         self._sizes, self._spreads = scales * teacher.shape.is_discrete, scales**2 * (not teacher.shape.is_discrete)
         self._center = r_hat[:, None] * self._sizes
         self._width = np.sqrt(q_hat[:, None] + r_hat[:, None] ** 2 * self._spreads)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sparsity_core.model.penalties import ElasticNet, Penalty
 from sparsity_core.model.teacher import Teacher
 from sparsity_core.numerics.arrays import Array
 
@@ -18,6 +19,8 @@ from .parts import Loss, Shrinking, Student, Weights
 
 TRUSTED_STEP = 0.2
 _NUDGE = 1e-5
+_TIE_BREAK = 1e-6
+"""A bent penalty can leave the error the same over a whole range of λ. This tilts the merit to its weakest end."""
 _POWERS = np.array([[-0.5, 0, 1, 0], [-0.5, 0, 0, 0], [0.5, -1, 0, 0], [0, 0, 0, 1]])
 """The powers of the loss's averages in the drive, τ and c. An equation of its own passes unchanged."""
 
@@ -33,6 +36,8 @@ class Linearised(NamedTuple):
     """How the root moves with log λ."""
     gradient: Array
     """Of the merit in log λ, so it is positive if a stronger penalty would be better."""
+    stability: Array
+    """At the root, and its derivative in log λ, in two columns."""
 
     @property
     def log_penalty(self) -> Array:
@@ -60,17 +65,26 @@ class Equations:
     teacher: Teacher
     loss: Loss
     weights: Weights
-    l1_ratio: float
+    penalty: ElasticNet | Penalty
 
-    def shrinking(self, points: Array) -> Shrinking:
-        (drive, threshold, scale), a = np.exp(np.moveaxis(points[..., :3], -1, 0)), self.l1_ratio
-        return Shrinking(self.loss.attenuation * drive, a * threshold, (1 - a) * threshold * scale)
+    @property
+    def is_bent(self) -> bool:
+        return isinstance(self.penalty, Penalty)
 
-    def student(self, points: Array, order: int) -> Student:
-        return Student(*(values[0] for values in self.weights.student(self.shrinking(points[None]), order)))
+    @property
+    def l1_ratio(self) -> float:
+        return self.penalty.l1_ratio if isinstance(self.penalty, ElasticNet) else 1
 
-    def merit(self, points: Array, order: int) -> Array:
-        return self.loss.prediction(self.student(points, order), np.exp(points[:, 0])).merit
+    def shrinking(self, points: Array, alphas: Array) -> Shrinking:
+        (drive, threshold, scale, penalty), a = np.exp(np.moveaxis(points[..., [0, 1, 2, -1]], -1, 0)), self.l1_ratio
+        signal, ridge = self.loss.attenuation * drive, (1 - a) * threshold * scale
+        return Shrinking(signal, a * threshold, ridge, np.broadcast_to(alphas, drive.shape), penalty / alphas)
+
+    def student(self, points: Array, alphas: Array, order: int) -> Student:
+        return Student(*(values[0] for values in self.weights.student(self.shrinking(points[None], alphas), order)))
+
+    def merit(self, points: Array, alphas: Array, order: int) -> Array:
+        return self.loss.prediction(self.student(points, alphas, order), np.exp(points[:, 0])).merit
 
     @staticmethod
     def _implied(values: Array, alphas: Array, log_penalty: Array) -> Array:
@@ -85,20 +99,24 @@ class Equations:
             [self._implied(values, alphas, log_penalty), np.tile(own, (alphas.size, 1)), log_penalty]
         )
 
-    def _differences(self, points: Array, order: int) -> tuple[Student, Array, Array]:
-        """The student, then its log size, log d, cot θ and merit, and their derivatives along each axis of a point.
+    def _differences(self, points: Array, alphas: Array, order: int) -> tuple[Student, Array, Array]:
+        """The student, then its log size, log d, cot θ, merit and stability, and their derivatives along each axis.
 
-        They are central differences, or one-sided ones for a costly law. The weights depend on c only through a ridge.
+        They are central differences, or one-sided ones for the dearer laws. The weights depend on c only through a
+        ridge, and on λ only through a bend. A nudge of λ moves the bend by s times as much in the field.
         """
-        axes, sides = [0, 1] if self.l1_ratio == 1 else [0, 1, 2], [1] if self.weights.is_costly else [1, -1]
-        nudges = _NUDGE * np.eye(points.shape[1])[axes, None]
+        axes = [0, 1, *[2] * (self.l1_ratio < 1), *[-1] * self.is_bent]
+        sides = [1] if self.weights.is_costly or self.is_bent else [1, -1]
+        widths = np.full((len(axes), len(points)), _NUDGE)
+        widths[-1] /= 1 + self.is_bent * np.exp(points[:, 0]) / 100
+        nudges = widths[..., None] * np.eye(points.shape[1])[axes, None]
         nudged = points + np.concatenate([0 * nudges[:1], *(side * nudges for side in sides)])
-        student = self.weights.student(self.shrinking(nudged), order)
+        student = self.weights.student(self.shrinking(nudged, alphas), order)
         log_size, cotangent, merit = self.loss.prediction(student, np.exp(nudged[..., 0]))
-        table = np.array([log_size, np.log(student.freedom), cotangent, merit])
+        table = np.array([log_size, np.log(student.freedom), cotangent, merit, student.stability])
         behind = table[:, :1] if len(sides) == 1 else table[:, 1 + len(axes) :]
         rates = np.zeros((len(points), len(table), points.shape[1]))
-        rates[..., axes] = ((table[:, 1 : 1 + len(axes)] - behind) / (len(sides) * _NUDGE)).transpose(2, 0, 1)
+        rates[..., axes] = ((table[:, 1 : 1 + len(axes)] - behind) / (len(sides) * widths)).transpose(2, 0, 1)
         return Student(*(values[0] for values in student)), table[:, 0], rates
 
     @np.errstate(all="ignore")
@@ -112,7 +130,7 @@ class Equations:
         tangent of the path. An equation of the loss's own reads F = 0, so its row has no I.
         """
         size, (_, log_threshold, log_scale, *_, log_penalty) = points.shape[1] - 1, points.T
-        student, (log_size, log_freedom, cotangent, _), rates = self._differences(points, order)
+        student, (log_size, log_freedom, cotangent, *_), rates = self._differences(points, alphas, order)
         # The size is c times that of η, and V = d·cτ/λ. Those factors add whole numbers to the derivatives.
         length, reaction = np.exp([log_size + log_scale, log_freedom + log_scale + log_threshold - log_penalty])
         inner = np.tile(np.eye(size, size + 1), (len(points), 1, 1))
@@ -130,6 +148,7 @@ class Equations:
         moves[..., :-1] = np.moveaxis(np.linalg.solve(jacobian, np.stack([mismatch, chained[..., -1]], axis=-1)), -1, 0)
         tangent[:, -1] = 1
         residual = np.where(np.isfinite(step).all(axis=1), abs(mismatch).max(axis=1), np.inf)
-        gradient = self.loss.scaled_gradient(np.vecdot(rates[:, 3], tangent), student)
+        gradient = self.loss.scaled_gradient(np.vecdot(rates[:, 3], tangent), student) - _TIE_BREAK * self.is_bent
         gradient[student.n_eff < self.weights.fewest] = -1
-        return Linearised(points.copy(), residual, step, tangent, gradient)
+        stability = np.column_stack([student.stability + np.vecdot(rates[:, 4], step), np.vecdot(rates[:, 4], tangent)])
+        return Linearised(points.copy(), residual, step, tangent, gradient, stability)

@@ -48,7 +48,7 @@ class Independent:
         return np.asarray(np.vecdot(weights * scales, edge - Soft().of_size(edge, fields).aligned) / signal)
 
     def student(self, shrinking: Shrinking, order: int) -> Student:
-        signal, threshold, ridge = (values.ravel() for values in shrinking)
+        signal, threshold, ridge = (values.ravel() for values in shrinking[:3])
         held, stiffness = np.maximum(signal, FAINTEST), 1 + ridge
         aligned, _, scatter, n_eff, cost = Soft().response(self.teacher.shape, held, threshold, self.teacher.sparsity)
         # The floors keep an empty student finite: too short to move a margin, and at right angles to the teacher.
@@ -57,8 +57,9 @@ class Independent:
         if (slight := lost < 1e-2).any():
             lost[slight] = self._clipped(held[slight], threshold[slight])
         columns = signal, *(np.array([slope, ridge + lost, across, n_eff]) / stiffness), n_eff, cost / stiffness
-        return Student(*(values.reshape(shrinking.signal.shape) for values in columns))
+        return Student(*(values.reshape(shrinking.signal.shape) for values in (*columns, np.ones_like(signal))))
 
-    def couplings(self, signal: float, threshold: float, ridge: float, length: float) -> ShrunkField:
+    def couplings(self, shrinking: list[float], length: float) -> ShrunkField:
+        signal, threshold, ridge, *_ = shrinking
         field = self.teacher, Soft(), signal, threshold
         return ShrunkField(*field, length * (1 + ridge)) if length else NoCouplings(*field, 1.0)

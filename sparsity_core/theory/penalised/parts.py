@@ -14,6 +14,9 @@ class Shrinking(NamedTuple):
     signal: Array
     threshold: Array
     ridge: Array
+    alpha: Array
+    unit: Array
+    """λ/α, the weight at which a bent penalty has x = 1."""
 
 
 class Student(NamedTuple):
@@ -31,6 +34,8 @@ class Student(NamedTuple):
     n_eff: Array
     cost: Array
     """The mean size of a weight, E|η|."""
+    stability: Array
+    """Positive while the fit is stable, and 1 for a convex penalty."""
 
     def along(self, sparsity: float) -> Array:
         return np.asarray(np.sqrt(sparsity) * self.slope * self.signal)
@@ -50,8 +55,8 @@ class Weights(Protocol):
     def student(self, shrinking: Shrinking, order: int) -> Student:
         """Each row of the arrays is a slight change of the first. `order` is 12 for full accuracy, or less."""
 
-    def couplings(self, signal: float, threshold: float, ridge: float, length: float) -> Couplings:
-        """The law of η/length. A length of 0 stands for a student with nothing left."""
+    def couplings(self, shrinking: list[float], length: float) -> Couplings:
+        """The law of η/length, for one row of a `Shrinking`. A length of 0 stands for a student with no weights."""
 
 
 class Prediction(NamedTuple):

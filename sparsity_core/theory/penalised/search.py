@@ -6,15 +6,32 @@ import numpy as np
 from scipy.special import ndtri
 
 from sparsity_core.model.options import PENALTY
+from sparsity_core.model.saddles import GROUP_TOLERANCE
 from sparsity_core.numerics.arrays import Array
 
 from .equations import Equations, Linearised
-from .newton import CLOSE, EXACT, LONGEST_STEP, at_penalty
+from .newton import CLOSE, EXACT, LONGEST_STEP, Stage, cold, newton
+from .path import walk
 
 _MAX_PENALTIES = 100
 _PENALTY_GOAL = 1e-5
 """In log λ. The error is stationary there, so it is found to about the square of this."""
+_END_CLEARANCE = 1e-6
+"""In log λ. The end of a stable path is reported this much early, so that its rounding cannot put it out of reach."""
 _STRONGEST = math.log(PENALTY.high)
+
+
+def _at_penalty(
+    equations: Equations, alphas: Array, log_penalty: Array, start: Array | None = None, stage: Stage = EXACT
+) -> Linearised:
+    if start is None:
+        start = cold(equations, alphas, log_penalty)
+    root = newton(equations, alphas, np.column_stack([start[:, :-1], log_penalty]), stage)
+    # With a weak penalty and nearly clean data, the equations hardly fix the student's length, and steps can stray.
+    if (rows := ~stage.is_reached(root) & ~(equations.weights.is_costly & (root.residual <= GROUP_TOLERANCE))).any():
+        alphas, log_penalty = alphas[rows], log_penalty[rows]
+        root.put(rows, newton(equations, alphas, walk(equations, alphas, log_penalty).ends, stage))
+    return root
 
 
 def _starting_penalties(equations: Equations, alphas: Array) -> list[Array]:
@@ -33,28 +50,32 @@ def _at_best_penalty(equations: Equations, alphas: Array, start: Array | None) -
     for rival in rivals if start is None or np.isnan(rivals).all() else [*rivals, first]:
         if (rows := np.flatnonzero(~np.isnan(rival))).size:
             other = _nearest_best(equations, alphas[rows], rival[rows], None)
-            merits = [equations.merit(points, EXACT.order) for points in (root.points[rows], other.points)]
+            merits = [
+                equations.merit(points, alphas[rows], EXACT.order) for points in (root.points[rows], other.points)
+            ]
             wins = merits[1] > merits[0] + 1e-9
             root.put(rows[wins], other.taken(wins))
     return root
 
 
-def _nearest_best(equations: Equations, alphas: Array, log_penalty: Array, start: Array | None) -> Linearised:
-    """The secant method on the derivative of the merit in log λ, kept within a bracket."""
-    weakest = math.log(equations.loss.weakest())
+def _nearest_best(
+    equations: Equations, alphas: Array, log_penalty: Array, start: Array | None, least: Array | float = -math.inf
+) -> Linearised:
+    """The secant method on the derivative of the merit in log λ, kept within a bracket, and at or above `least`."""
+    weakest = np.maximum(np.full_like(alphas, math.log(equations.loss.weakest())), least)
     log_penalty = np.clip(log_penalty, weakest, _STRONGEST)
-    root = at_penalty(equations, alphas, log_penalty, start, CLOSE)
+    root = _at_penalty(equations, alphas, log_penalty, start, CLOSE)
     pending, wanted = np.arange(alphas.size), np.sign(root.gradient) * (0.5 if start is None else 0.05)
     low, high = np.where(wanted > 0, log_penalty, -np.inf), np.where(wanted < 0, log_penalty, np.inf)
     for _ in range(_MAX_PENALTIES):
         here = root.log_penalty[pending]
-        log_penalty[pending] = target = np.clip(here + np.nan_to_num(wanted), weakest, _STRONGEST)
+        log_penalty[pending] = target = np.clip(here + np.nan_to_num(wanted), weakest[pending], _STRONGEST)
         left = abs(target - here) > _PENALTY_GOAL
         pending, here, target, low, high = (values[left] for values in (pending, here, target, low, high))
         if not pending.size:
             break
         last = root.taken(pending)
-        root.put(pending, at_penalty(equations, alphas[pending], target, last.predicted(target), CLOSE))
+        root.put(pending, _at_penalty(equations, alphas[pending], target, last.predicted(target), CLOSE))
         before, gradient = last.gradient, root.gradient[pending]
         low, high = np.where(gradient > 0, target, low), np.where(gradient > 0, high, target)
         wanted = gradient / np.maximum((before - gradient) / (target - here), 1e-300 + abs(gradient) / LONGEST_STEP)
@@ -63,7 +84,7 @@ def _nearest_best(equations: Equations, alphas: Array, log_penalty: Array, start
         slow = (gradient * before > 0) & (abs(gradient) > abs(before) / 2) & np.isfinite(high - low)
         bisect = slow | (target + wanted < low) | (target + wanted > high)
         wanted[bisect] = (low[bisect] + high[bisect]) / 2 - target[bisect]
-    root = at_penalty(equations, alphas, log_penalty, root.predicted(log_penalty))
+    root = _at_penalty(equations, alphas, log_penalty, root.predicted(log_penalty))
     root.residual[pending] = math.inf  # Their search has not ended.
     return root
 
@@ -90,4 +111,19 @@ def roots(
             start = None
     if log_penalty is None:
         return _at_best_penalty(equations, alphas, start)
-    return at_penalty(equations, alphas, log_penalty, start)
+    return _at_penalty(equations, alphas, log_penalty, start)
+
+
+def bent_roots(equations: Equations, alphas: Array, log_penalty: Array | None) -> tuple[Linearised, dict[int, float]]:
+    """The roots where there are any, and for each other row the least penalty that would have one."""
+    lowest = np.full_like(alphas, math.log(equations.loss.weakest())) if log_penalty is None else log_penalty
+    ends, rows, peaks = walk(equations, alphas, lowest)
+    least = np.where(ends[:, -1] > lowest, ends[:, -1] + _END_CLEARANCE, lowest)
+    is_solved = least <= (_STRONGEST if log_penalty is None else lowest)
+    refused = {row: math.exp(least[row]) for row in np.flatnonzero(~is_solved).tolist()}
+    if log_penalty is not None:
+        return newton(equations, alphas[is_solved], ends[is_solved], EXACT), refused
+    rows, peaks = rows[is_solved[rows]], peaks[is_solved[rows]]
+    root = _nearest_best(equations, alphas[rows], peaks[:, -1], peaks, least[rows])
+    order = np.lexsort([-equations.merit(root.points, alphas[rows], EXACT.order), rows])
+    return root.taken(order[np.unique(rows[order], return_index=True)[1]]), refused

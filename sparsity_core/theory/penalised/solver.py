@@ -2,29 +2,43 @@
 
 import math
 from abc import abstractmethod
+from dataclasses import replace
+from decimal import ROUND_UP, Context
 from typing import Any, ClassVar
 
 import numpy as np
 
+from sparsity_core.errors import UnsolvedError
 from sparsity_core.model.arguments import CONTINUOUS_NOISE
 from sparsity_core.model.options import PENALTY
-from sparsity_core.model.penalties import ElasticNet
+from sparsity_core.model.penalties import ElasticNet, Penalty
 from sparsity_core.model.results import Solution
 from sparsity_core.model.saddles import Couplings, Saddles
 from sparsity_core.numerics.arrays import Array
 from sparsity_core.theory.base import Solver
 
+from .bent import Bent
 from .equations import Equations, Linearised
 from .groups import Grouped
 from .independent import Independent
 from .logistic import LogisticLoss
 from .newton import EXACT
 from .parts import Loss
-from .search import roots
+from .search import bent_roots, roots
 from .squared import SquaredLoss
 
 
-class Penalised(Solver[ElasticNet]):
+def _unstable(alpha: float, least: float) -> UnsolvedError:
+    rounded_up = Context(prec=4, rounding=ROUND_UP).create_decimal_from_float(least)
+    return UnsolvedError(
+        f"at alpha={alpha:.10g} the fit turns unstable as the penalty falls, and the least penalty that works is "
+        f"{rounded_up}. Raise penalty, use a penalty that bends less, or use norm='lasso'.",
+        alpha,
+        penalty=least,
+    )
+
+
+class Penalised(Solver[ElasticNet | Penalty]):
     PENALTIES: ClassVar[tuple[type, ...]] = (ElasticNet,)
     TAKES_GROUPS = True
 
@@ -40,17 +54,28 @@ class Penalised(Solver[ElasticNet]):
         penalty = self.options.penalty
         return self.at(alphas, None if isinstance(penalty, str) else np.full_like(alphas, penalty))
 
+    @property
+    def equations(self) -> Equations:
+        teacher, penalty, covariance = self.teacher, self.penalty, self.covariance
+        if isinstance(penalty, Penalty):
+            return Equations(teacher, self.loss, Bent(teacher, penalty), penalty)
+        weights = Independent(teacher) if covariance.is_independent else Grouped(teacher, covariance)
+        return Equations(teacher, self.loss, weights, penalty)
+
     def at(self, alphas: Array, penalties: Array | None, near: Solution | None = None) -> Saddles:
         """The saddle points with a penalty for each α, or else with the best ones."""
-        teacher, covariance = self.teacher, self.covariance
-        weights = Independent(teacher) if covariance.is_independent else Grouped(teacher, covariance)
-        equations = Equations(teacher, self.loss, weights, self.penalty.l1_ratio)
-        root = roots(equations, alphas, None if penalties is None else np.log(penalties), self._guess(near))
+        equations, log_penalty, refusals = self.equations, None if penalties is None else np.log(penalties), {}
+        if equations.is_bent:
+            root, least = bent_roots(equations, alphas, log_penalty)
+            refusals = {row: _unstable(float(alphas[row]), penalty) for row, penalty in least.items()}
+        else:
+            root = roots(equations, alphas, log_penalty, self._guess(near))
         if penalties is None:
-            weakest = self.loss.weakest()
-            penalties = np.minimum(np.exp(root.log_penalty), PENALTY.high)
-            penalties[root.log_penalty <= math.log(weakest)] = weakest
-        return self._described(equations, alphas, penalties, root)
+            in_force, weakest = np.minimum(np.exp(root.log_penalty), PENALTY.high), self.loss.weakest()
+            in_force[root.log_penalty <= math.log(weakest)] = weakest
+        else:
+            in_force = np.delete(penalties, list(refusals))
+        return replace(self._described(equations, np.delete(alphas, list(refusals)), in_force, root), refusals=refusals)
 
     def _guess(self, near: Solution | None) -> tuple[float, Array] | None:
         if near is None or not self.loss.attenuation * near.overlap:
@@ -61,17 +86,17 @@ class Penalised(Solver[ElasticNet]):
         return near.alpha, np.hstack([unknowns - math.log(field_noise), own, math.log(near.penalty)])
 
     def _described(self, equations: Equations, alphas: Array, penalties: Array, root: Linearised) -> Saddles:
-        t, student = self.teacher.sparsity, equations.student(root.points, EXACT.order)
+        t, student = self.teacher.sparsity, equations.student(root.points, alphas, EXACT.order)
         drive, threshold, scale = np.exp(root.points.T[:3])
         nonzero, along, length = student.n_eff >= equations.weights.fewest, student.along(t), student.length(t)
         prediction, field_noise = self.loss.prediction(student, drive), penalties / threshold
         reaction, overlap = student.freedom * scale / field_noise, nonzero * math.sqrt(t) * along / length
         size, own = scale * np.exp(prediction.log_size), root.points[:, 3:-1]
         measures: dict[str, Any] = self.loss.measures(size, reaction, prediction.cotangent, own, nonzero)
-        settings = np.array([*equations.shrinking(root.points), nonzero * length]).T
+        settings = np.array(equations.shrinking(root.points, alphas)).T
 
         def couplings(index: int) -> Couplings:
-            return equations.weights.couplings(*settings[index].tolist())
+            return equations.weights.couplings(settings[index].tolist(), float(nonzero[index] * length[index]))
 
         return Saddles(
             alpha=alphas,
@@ -82,8 +107,7 @@ class Penalised(Solver[ElasticNet]):
             cost=np.where(nonzero, student.cost / length, 0),
             q=np.ones_like(alphas),
             residual=root.residual,
-            # The problem is convex, so replica symmetry holds.
-            replicon=np.zeros_like(alphas),
+            replicon=1 - student.stability,
             order_parameters={
                 "r": overlap,
                 "omega": nonzero * scale * length,
@@ -104,10 +128,16 @@ class Logistic(Penalised):
 
 
 class Lasso(Penalised):
+    PENALTIES = (ElasticNet, Penalty)
+
     def __post_init__(self) -> None:
         super().__post_init__()
         CONTINUOUS_NOISE.number(self.teacher.noise)
+        if isinstance(self.penalty, Penalty) and not self.covariance.is_independent:
+            raise ValueError(f"{self.penalty!r} is solved for independent inputs only, got {self.covariance!r}")
 
     @property
     def loss(self) -> Loss:
-        return SquaredLoss(self.teacher)
+        # With no noise at all, a bent penalty can find the teacher exactly, and then the signal s is infinite.
+        least_noise = 1e-6 if isinstance(self.penalty, Penalty) else 0
+        return SquaredLoss(replace(self.teacher, noise=max(self.teacher.noise, least_noise)))

@@ -20,7 +20,7 @@ from .trace import NEAREST_CAPACITY, trace, whole_trace
 def _refusal(alpha: float, limit: float, resumes: float) -> UnsolvedError:
     where = f"between {limit:.10g} and {resumes:.10g}" if resumes < math.inf else f"above {limit:.10g}"
     reason = f"{where} the correction is so small that rounding hides it. Change alpha, or use rsb=0."
-    return UnsolvedError(f"alpha={alpha:.10g} is not solved with rsb=1: {reason}", alpha, limit, resumes)
+    return UnsolvedError(f"alpha={alpha:.10g} is not solved with rsb=1: {reason}", alpha, limit=limit, resumes=resumes)
 
 
 class OneStep(Continued):

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 from scipy.special import log_ndtr
@@ -11,13 +12,22 @@ from sparsity_core.model.teacher import Teacher
 from sparsity_core.numerics.arrays import Array, in_batches
 from sparsity_core.numerics.normal import density
 
-from .rules import Shrinkage
+
+class Rule(Protocol):
+    """The part of a `Shrinkage` that P(J) needs."""
+
+    @property
+    def jump(self) -> float: ...
+
+    def field(self, output: Array, threshold: float) -> tuple[Array, Array]: ...
+
+    def output(self, field: Array, threshold: float) -> Array: ...
 
 
 @dataclass(frozen=True)
 class ShrunkField:
     teacher: Teacher
-    shrinkage: Shrinkage
+    shrinkage: Rule
     signal: float
     threshold: float
     length: float

@@ -55,7 +55,7 @@ class Grouped:
                 return rule
         sparsity, blur = self.teacher.sparsity, math.sqrt(own)
         rough = rough_parts(shape, sparsity, blur * signal, threshold / blur) if depth <= _SLOPE_DEPTH else None
-        weights, scales = rough or (rows[0] for rows in parts(shape, sparsity, own * signal, threshold, blur))
+        weights, scales = rough or (rows[0] for rows in parts(shape, sparsity, own * signal, threshold, blur=blur))
         mixture = Mixture.of(weights, scales, shape.is_discrete)
         member = Member(mixture, self.covariance.correlation, signal, threshold, ridge)
         grid = grid_for(member, self.covariance.group, depth)
@@ -90,12 +90,13 @@ class Grouped:
         return np.asarray(exact * np.divide(table, table[0], out=np.ones_like(table), where=table[0] != 0))
 
     def student(self, shrinking: Shrinking, order: int) -> Student:
-        settings = np.stack([np.maximum(shrinking.signal, FAINTEST), *shrinking[1:]], axis=-1)
+        settings = np.stack([np.maximum(shrinking.signal, FAINTEST), *shrinking[1:3]], axis=-1)
         table = np.full((*shrinking.signal.shape, 6), math.nan)
         for index in np.flatnonzero(np.isfinite(settings).all(axis=(0, 2))):
             table[:, index] = self._nearby(settings[:, index], {4: 5.0, 8: _SLOPE_DEPTH}.get(order, FULL_DEPTH))
-        return Student(shrinking.signal, *np.moveaxis(table, -1, 0))
+        return Student(shrinking.signal, *np.moveaxis(table, -1, 0), np.ones_like(shrinking.signal))
 
-    def couplings(self, signal: float, threshold: float, ridge: float, length: float) -> GroupedCouplings:
+    def couplings(self, shrinking: list[float], length: float) -> GroupedCouplings:
+        signal, threshold, ridge, *_ = shrinking
         rule = self._rule(FULL_DEPTH, max(signal, FAINTEST), threshold, ridge)
         return GroupedCouplings(self.teacher, self._group(rule, signal, threshold, ridge), length, self.fewest)

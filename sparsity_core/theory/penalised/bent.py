@@ -1,0 +1,135 @@
+"""The weights of independent inputs under least squares and a bent penalty.
+
+A field u = sJ⁰ + z gives η = 0 up to |u| = τ, and beyond that η + τ·slope(x) = |u|, with x = αη/(sλ). The field is
+explicit in the weight, so every average is a Gauss–Legendre sum over the weight, and any slope will do.
+
+The fit is stable while the rule has no jump, so that m = min ∂u/∂η > 0, and while E[(∂η/∂u)²] < α, which is the
+de Almeida–Thouless condition. The stability m·(1 − E[(∂η/∂u)²]/α) passes smoothly through 0 where either fails.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from scipy.special import gammainc, ndtr
+
+from sparsity_core.model.parts import parts, usual_count
+from sparsity_core.model.penalties import Penalty
+from sparsity_core.model.saddles import FEWEST
+from sparsity_core.model.teacher import Teacher
+from sparsity_core.numerics.arrays import Array, in_batches
+from sparsity_core.numerics.normal import density
+from sparsity_core.numerics.quadrature import unit_rule
+from sparsity_core.theory.shrinkage import ShrunkField
+
+from .independent import NoCouplings
+from .parts import Shrinking, Student
+
+_DEVIATIONS = np.array([-7.5, -3.5, 0, 3.5, 7.5])
+"""Where panels meet in a normal field."""
+
+
+@dataclass(frozen=True)
+class _Rule:
+    """The rule in the units of the field. `step` is the x of η = τ, which is 1 + V."""
+
+    penalty: Penalty
+    step: float
+    jump: float = 0.0
+
+    def field(self, output: Array, threshold: float) -> tuple[Array, Array]:
+        x = output * self.step / threshold
+        return output + threshold * self.penalty.slope(x), 1 + self.step * self.penalty.curvature(x)
+
+    def output(self, field: Array, threshold: float) -> Array:
+        return self.penalty.prox(field * self.step / threshold, self.step) * threshold / self.step
+
+
+@dataclass(frozen=True)
+class Bent:
+    teacher: Teacher
+    penalty: Penalty
+    greatest_threshold: float = math.inf
+    """Noise is added so that τ stays below this. It is negligible until τ comes within a factor of ten."""
+    fewest: ClassVar[float] = FEWEST
+    is_costly: ClassVar[bool] = False
+
+    def _parts(self, signal: Array, threshold: Array, unit: Array) -> tuple[Array, Array, Array]:
+        """Weights, means and variances of J⁰, a row for each α. By symmetry only u > 0 is summed, and counts twice."""
+        shape, breaks = self.teacher.shape, self.penalty.breaks[:, None]
+        kinks = np.minimum(signal * unit * breaks + threshold * self.penalty.slope(breaks), signal * shape.scales[-1])
+        weights, scales = (
+            x + 0 * signal[:, None] for x in parts(shape, self.teacher.sparsity, signal, threshold, *kinks)
+        )
+        if not shape.is_discrete:
+            return 2 * weights, 0 * scales, scales**2
+        means = np.hstack([scales, -scales[:, 1:]])
+        return np.hstack([2 * weights[:, :1], weights[:, 1:], weights[:, 1:]]), means, 0 * means
+
+    def _panels(self, signal: Array, threshold: Array, unit: Array, means: Array, widths: Array) -> tuple[Array, ...]:
+        """The row and part of each panel that is not empty, and its two ends in w − J⁰ for each nudge.
+
+        Panels meet at the penalty's breaks, which move with a nudge, and at deviations of the first nudge's field.
+        """
+        s, tau, scale = (x[0, :, None, None] for x in (signal, threshold, signal * unit))
+        mean, width = means[..., None], widths[..., None]
+        edge = (tau - s * mean) / width
+        deviations = np.where(_DEVIATIONS > 0, np.hypot(np.maximum(edge, 0), _DEVIATIONS), _DEVIATIONS)
+        # A weight of the wrong sign is too rare to count, once the signal is strong.
+        is_inside = (deviations > edge) & (s * mean * tau > -16)
+        places = is_inside * self.penalty.prox((s * mean + width * deviations) / scale, tau / scale)
+        breaks = np.broadcast_to(self.penalty.breaks, (*means.shape, self.penalty.breaks.size))
+        moving = np.sort(np.concatenate([places, np.clip(breaks, places[..., :1], places[..., -1:])], axis=-1))
+        rows, columns, panels = np.nonzero(np.diff(moving) > 0)
+        ends = moving[rows, columns, panels + np.array([[[0]], [[1]]])]
+        units = np.where(np.isin(ends, self.penalty.breaks), unit[:, rows], unit[:1, rows])
+        return rows, columns, *(ends * units - means[rows, columns])
+
+    def _averages(self, order: int, *columns: Array) -> list[Array]:
+        """The fields of `Student` after its signal. Here, as in `columns`, the rows are α and the columns nudges."""
+        (signal, threshold, _, alpha, unit), t = (x.T for x in columns), self.teacher.sparsity
+        weights, means, variances = self._parts(signal[0], threshold[0], unit[0])
+        # In each part the field is normal. Given its deviation y, the signal sJ⁰ is `centres + leans·y`, on average.
+        centres, spreads = signal[..., None] * means, signal[..., None] ** 2 * variances
+        widths, step = np.sqrt(1 + spreads), threshold / (signal * unit)
+        leans, least = spreads / widths, 1 - step * self.penalty.concavity
+
+        rows, part, low, high = self._panels(signal, threshold, unit, means, widths[0])
+        s, tau, g, m, x_unit = (x[:, rows, None] for x in (signal, threshold, step, abs(least), unit))
+        (nodes, rule), width, span = unit_rule(order), widths[:, rows, part, None], (high - low)[..., None]
+        errors = low[..., None] + span * nodes
+        w = errors + means[rows, part, None]
+        pull, stretch = tau * self.penalty.slope(w / x_unit), 1 + g * self.penalty.curvature(w / x_unit)
+        y = (s * errors + pull) / width
+        by_weight = (weights[rows, part, None] * s * span / width * rule) * density(y)
+        mass, eta, error = by_weight * stretch, s * w, y / width - pull
+        signals = centres[:, rows, part, None] + leans[:, rows, part, None] * y
+        sums = [by_weight.sum(axis=-1), mass.sum(axis=-1), np.vecdot(by_weight, m / np.maximum(stretch, m))]
+        sums += [np.vecdot(mass, eta), *(np.vecdot(mass * x, other) for x in (eta, error) for other in (x, signals))]
+        totals = np.zeros((signal.shape[1], len(sums), len(signal)))
+        np.add.at(totals, rows, np.transpose(sums, (2, 0, 1)))
+        freedom, n_eff, response, cost, square, aligned, error_square, error_aligned = totals.transpose(1, 2, 0)
+
+        # The rest of the error is the signal of the weights that are 0, and what the field does not tell of the others.
+        edges = (threshold[..., None] - centres) / widths
+        missed = centres**2 * (ndtr(edges) - ndtr(-centres))
+        if variances.any():
+            missed = (leans**2 * gammainc(1.5, edges**2 / 2) + leans / widths) / 2
+        lost, power = np.vecdot(missed, weights), t * signal**2
+        slope, shortfall = np.maximum(aligned / power, FEWEST**2), (lost - error_aligned) / power
+        # Each form of the variance across the teacher keeps its digits where the other would cancel.
+        scatter = np.where(slope < 0.5, square - power * slope**2, error_square + lost - power * shortfall**2)
+        scatter += alpha * (threshold / self.greatest_threshold) ** 4
+        scatter, freedom, n_eff = np.maximum([scatter, freedom, n_eff], FEWEST**1.5)
+        return [x.T for x in (slope, shortfall, np.sqrt(scatter), freedom, n_eff, cost, least - response / alpha)]
+
+    def student(self, shrinking: Shrinking, order: int) -> Student:
+        width = 8 * order * usual_count(self.teacher.shape)
+        averages = in_batches(lambda *columns: self._averages(order, *columns), width, *(x.T for x in shrinking))
+        return Student(shrinking.signal, *(x.T for x in averages))
+
+    def couplings(self, shrinking: list[float], length: float) -> ShrunkField:
+        signal, threshold, *_, unit = shrinking
+        field = self.teacher, _Rule(self.penalty, threshold / (signal * unit)), signal, threshold
+        return ShrunkField(*field, length) if length else NoCouplings(*field, 1.0)
