@@ -70,12 +70,12 @@ def iterated(alpha, noise, penalties, t=0.05, reach=3):
     weights, truth = np.outer([1 - t, t], np.exp(-z * z / 2) / np.exp(-z * z / 2).sum()), np.array([[0], [1]])
     error, step, errors = t, 1.0, []
     for penalty in penalties:
-        for _ in range(40):
+        for _ in range(80):
             field = alpha / penalty * (truth + z * math.sqrt((noise**2 + error) / alpha))
             gain = np.where(abs(field) > reach, 1, (abs(field) > step) / (1 - step / reach))
             x = np.where(abs(field) > reach, field, gain * (field - step * np.sign(field)))
-            error = (weights * (x * penalty / alpha - truth) ** 2).sum()
-            step = 1 / (1 - (weights * gain).sum() / alpha)
+            error += ((weights * (x * penalty / alpha - truth) ** 2).sum() - error) / 2
+            step += (1 + step * (weights * gain).sum() / alpha - step) / 2
             if not 0 < step < reach:
                 return errors
         if (weights * gain**2).sum() > alpha:

@@ -122,6 +122,7 @@ _OPTIONS: dict[str, tuple[Callable[[str], object], str]] = {
     "cases": (share, "the share of labels that are cases, such as 0.2 or 20%% (default 0.5)"),
     "correlation": (share, "between the inputs of one group, up to 0.95 (default 0)"),
     "group": (count, "the inputs in each correlated group, up to 1000 (default 1)"),
+    "reach": (number, "where mcp or scad stops shrinking a weight, in units of λ/α (default 3, or 3.7)"),
 }
 
 
