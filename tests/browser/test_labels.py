@@ -10,7 +10,7 @@ import pytest
 from tests.browser.harness import LAPTOP, PHONE, PROJECTOR
 
 # In the page's pixels: each plot's frame, its named lines, and the names that stand within it.
-PLOTS = """() => Object.values(sparsityLab.cards).filter(card => card.element.checkVisibility()).map(({element, view}) => {
+PLOTS = """() => Object.values(sparsityLab.cards).filter(card => card.element.offsetParent).map(({element, view}) => {
   const {left, top} = view.el.getBoundingClientRect(), {x_scale, y_scale, bbox} = view.frame
   const edges = ({left, top, right, bottom}) => [left, top, right, bottom]
   const lines = view.model.renderers

@@ -84,7 +84,7 @@ def test_show_me_keeps_an_enlarged_plot_and_escape_works_from_a_number_box(visit
 # The top and bottom of each part, and the words in sight.
 SCREEN = """plot => {
   const shown = selector => [...document.querySelectorAll(selector)].filter(element => element.checkVisibility())
-  const span = selector => shown(selector).map(part => part.getBoundingClientRect()).map(box => [box.top, box.bottom])[0]
+  const span = selector => (({top, bottom}) => [top, bottom])(shown(selector)[0].getBoundingClientRect())
   const docked = shown("aside, aside *").filter(element => getComputedStyle(element).position == "fixed")
   const [words] = shown(".tour .words")
   return {
@@ -115,7 +115,7 @@ def answers_among(text, step):
 
 def assert_steps_can_be_taught(page, steps):
     is_wide = page.page.viewport_size["width"] > 900
-    for step, asking in ((step, asking) for step in steps for asking in ((True, False) if step.question else (False,))):
+    for step, asking in [(each, asks) for each in steps for asks in (True, False) if each.question or not asks]:
         seen, where = page.page.evaluate(SCREEN, step.plot or state_of(step, True).enlarge), (step.title, asking)
         (_, bar), (top, bottom), headline = seen["bar"], seen["plot"], seen["headline"]
         assert (seen["bar"][0] >= 0, seen["cut"]) == (True, False), where

@@ -108,7 +108,7 @@ def test_the_title_axes_and_legend_outlast_an_overlay(seen, mine_first):
     assert (title.splitlines()[0], x, y) == (
         "Which weights survive?",
         "learned weight (coupling J), rescaled to a mean square of 1",
-        "how common, P(J)",
+        "density P(J)",
     )
     assert ranges[0][1] == -ranges[0][0] < 50
     assert ranges[1] == pytest.approx((1e-4, 10))

@@ -162,7 +162,7 @@ class ModelSettings(param.Parameterized):
     )
     field = Dial(
         math.inf,
-        "Field on L1",
+        "L1's field",
         "h",
         stops(0, (2, 0.1), (10, 0.5), (50, 2), (200, 10), (FIELD.high, 100), (math.inf, 0)),
         "The weight of the L1 penalty. Only an infinite field makes exact zeros.",

@@ -193,7 +193,7 @@ export class Labels {
     for (const [index, { element }] of handles.entries()) {
       const [width, height] = this.#sizes.get(element.firstElementChild) ?? [0, 0]
       taken.push({
-        left: cursors[index].left - width / 2,
+        left: cursors[index].left - height / 2,
         right: cursors[index].left + width,
         top,
         bottom: top + height,

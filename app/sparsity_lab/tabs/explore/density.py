@@ -17,7 +17,7 @@ from sparsity_lab.wording import NEXT_TO_NONE, percent
 
 _HEADROOM = 0.22
 """The share of the axis that the gap and the threshold leave free for labels."""
-_ROOM = 1.25
+_ROOM = 1.6
 """How far the axis must reach past the threshold to hold its label."""
 
 

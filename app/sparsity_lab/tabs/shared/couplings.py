@@ -14,7 +14,7 @@ from sparsity_lab.drawing.declaration import Axis, Columns, Span, pieces, xy
 from .layers import round_up
 
 COUPLING_AXIS = Axis("weight (coupling J)")
-DENSITY_AXIS = Axis("how common, P(J)", log=True)
+DENSITY_AXIS = Axis("density P(J)", log=True)
 RECALL_AXIS = Axis("share of the relevant inputs found (recall)")
 PRECISION_AXIS = Axis("precision")
 UNIT_RANGES = (-0.015, 1.02), (-0.04, 1.05)
