@@ -86,7 +86,9 @@ def aligned(name: str, values: Any, inputs: "pd.DataFrame", labels: "pd.Index | 
     import pandas as pd
 
     table = as_table(name, values)
-    if labels is not None and isinstance(values, pd.Series | pd.DataFrame) and not table.index.equals(labels):
+    parts = values.values() if isinstance(values, dict) else [values]
+    has_labels = any(isinstance(part, pd.Series | pd.DataFrame) for part in parts)
+    if labels is not None and has_labels and not table.index.equals(labels):
         unknown = labels[~labels.isin(table.index)]
         if len(unknown) and labels.dtype.kind == "O" and inputs.columns.isin(table.index).all():
             raise ValueError(f"X has the samples of {name} in its columns, and needs them in its rows: pass X.T")

@@ -15,6 +15,15 @@ if TYPE_CHECKING:
 MOST_BYTES = 2 * 10**9
 _FIRST_LINES = 60
 """They show the separator, the header and the decimal mark."""
+_MISSING = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
+"""pandas would add "None", which is a treatment's or a symptom's label."""
+_OPTIONS = {
+    "header": None,
+    "skipinitialspace": True,
+    "na_values": _MISSING,
+    "keep_default_na": False,
+    "low_memory": False,
+}
 _SAMPLE_NAMES = re.compile(r"(?i)(sample|subject|patient)?[ _.]?(id|name)?")
 _DECIMAL = re.compile(r"[-+]?\d*[.,]\d+([eE][-+]?\d+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -24,8 +33,8 @@ _OTHER_MARKS = "[-+]?\\d+(\\.\\d+|([. \xa0]\\d{3})+(,\\d+)?)"
 
 def _layout(name: str, lines: list[str]) -> tuple[str, int, list[str], str]:
     """The separator, the number of lines before the data, the header, and the decimal mark."""
-    filled = [line for line in lines if line.strip()]
-    separator = next((mark for mark in "\t;" if 2 * sum(mark in line for line in filled) > len(filled)), ",")
+    # Decimal commas can be as many as the separators, and a tab is seldom anything else.
+    separator = max(weights := {",": 1, ";": 2, "\t": 10}, key=lambda mark: weights[mark] * "".join(lines).count(mark))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     rows = [(line, [cell.strip() for cell in row]) for line, row in enumerate(reader, 1) if "".join(row).strip()]
     ends = [max(place for place, cell in enumerate(row, 1) if cell) for _, row in rows]
@@ -54,7 +63,7 @@ def _read(name: str, text: TextIO) -> "pd.DataFrame":
     text.seek(0)
     named = [place for place, cell in enumerate(header) if _SAMPLE_NAMES.fullmatch(cell) and (cell or not place)][:1]
     form = {"sep": separator, "decimal": decimal, "skiprows": skipped, "dtype": dict.fromkeys(named, str)}
-    table = pd.read_csv(text, header=None, skipinitialspace=True, low_memory=False, **form).dropna(how="all")
+    table = pd.read_csv(text, **form, **_OPTIONS).dropna(how="all")
     if table.iloc[:, len(header) :].notna().any(axis=None) or table.shape[1] < len(header):
         raise ValueError(f"{name} has {len(header):,} names in its header, but {table.shape[1]:,} columns below it")
     table = table.iloc[:, : len(header)].set_axis(pd.RangeIndex(1, len(table) + 1))

@@ -122,7 +122,7 @@ class Pilot:
         table = as_table("the pilot", X)
         rows, columns = table.shape
         is_named_so = re.match(r"(?i)gene|probe|feature|transcript", str(table.index.name))
-        if inputs != columns and rows > columns and (is_named_so or (inputs and rows * columns < inputs**2)):
+        if inputs != columns and rows > columns and (is_named_so or rows == inputs or 2 * columns < (inputs or 0)):
             raise ValueError(
                 f"the pilot seems to have its inputs in rows: it has {rows:,} rows and only {columns:,} columns. "
                 "Transpose it, so that each sample has a row and each input a column"

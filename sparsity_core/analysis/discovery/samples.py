@@ -57,7 +57,7 @@ def _refuse_replicates(name: str, inputs: Array, deviations: Array, names: "pd.I
     closest = alike.max(axis=1) * (squares.sum(axis=1) ** 2 > _FEWEST_INPUTS * np.sum(squares**2, axis=1))
     chance = min(9 * np.median(np.abs(alike)), 0.999)  # Six standard deviations.
     # Public data often hold a pair or two, which do no harm.
-    if np.mean(closest > max(chance, 0.8)) > 0.1 or np.mean(closest > max(chance, 0.5)) > 0.25:
+    if np.mean(closest > max(chance, 0.8)) > 0.1 or np.mean(closest > max(chance, 0.3)) > 1 / 3:
         pair = sorted([probes[closest.argmax()], alike[closest.argmax()].argmax()])
         raise ValueError(
             f"{name} has samples that were measured twice, such as rows {shown(names[pair[0]])} and "

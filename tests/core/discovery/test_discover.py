@@ -76,6 +76,7 @@ def test_covariates_remove_what_a_confounder_brings(study):
     adjusted = discover(X, y, covariates=pd.DataFrame({"site": site, "age": 50 + 10 * age}).sort_index())
     assert abs(adjusted["z"]["g9"]) < 2.5
     assert adjusted["picked"][REAL].all()
+    assert same(discover(X, y, covariates={"site": site[::-1], "age": age[::-1]}), adjusted)
     assert same(discover(X, y, covariates=np.column_stack([site == "a", site == "b", site == "c", age])), adjusted)
 
 

@@ -37,6 +37,7 @@ def test_each_form_gives_the_same_table(text):
 def test_a_first_column_of_measurements_or_labels_stays_a_column(tmp_path):
     (path := tmp_path / "table.csv").write_text("disease,a,a\n" + "case,1,2\ncontrol,3,4\n" * 5)
     assert list(read_table(path).columns) == ["disease", "a", "a"]
+    assert list(read_table(b"dose,drug,notes\n1,None,a;b\n2,None,c;d\n")["drug"]) == ["None", "None"]
     assert read_table(b"a,b\n1,2\n3,4\n").to_numpy().tolist() == [[1, 2], [3, 4]]
 
 

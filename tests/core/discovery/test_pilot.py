@@ -55,7 +55,7 @@ def test_a_pilot_that_is_too_small_is_told_the_rows_that_it_needs(random):
         (lambda X, random: X.T, "inputs in rows: it has 1,000 rows and only 60 columns"),
         (lambda X, random: X.T[:900], "inputs in rows"),
         (lambda X, random: np.vstack([X, X]), "measured twice"),
-        (lambda X, random: X.repeat(3, axis=0) + random.normal(0, 0.5, (180, 1000)), "measured twice"),
+        (lambda X, random: X.repeat(3, axis=0) + random.normal(0, 1, (180, 1000)), "measured twice"),
         (lambda X, random: X * np.where(np.arange(60) == 7, 10, 1)[:, None], "outlier in row 7"),
         (lambda X, random: random.poisson(20 * np.exp(X + random.normal(0, 0.2, (60, 1)))), "raw counts"),
         (lambda X, random: np.ma.masked_equal(X, X[2, 5]), "masked value.* in column 5, row 2"),
