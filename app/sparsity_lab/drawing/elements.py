@@ -8,7 +8,6 @@ from typing import Any
 
 import holoviews as hv
 import holoviews.plotting.mpl
-import numpy as np
 
 from .declaration import Columns, Frame, Layer, Plot, words
 from .marks import filled
@@ -18,16 +17,10 @@ from .styles import STYLES
 _NOTE = Layer("note", "text", "ink")
 
 
-def polygons(columns: Columns) -> list[dict[str, Any]]:
-    points = np.column_stack([columns["x"], columns["y"]])
-    parts = (part[~np.isnan(part[:, 0])] for part in np.split(points, np.flatnonzero(np.isnan(points[:, 0]))))
-    return [{"x": part[:, 0], "y": part[:, 1]} for part in parts if len(part)]
-
-
 def _element(layer: Layer, columns: Columns, axes: list[Any]) -> Any:
     label = layer.label and layer.words
     if layer.kind == "fill":
-        return hv.Polygons(polygons(columns), axes, label=label)
+        return hv.Polygons([{"x": columns["x"], "y": columns["y"]}], axes, label=label)
     if layer.kind == "text":
         return hv.Labels(dict(columns), axes, "text", label=label)
     return (hv.Curve if layer.kind == "line" else hv.Scatter)((columns["x"], columns["y"]), *axes, label=label)
