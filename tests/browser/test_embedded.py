@@ -37,10 +37,10 @@ def until(frame, **values):
     return frame.settle()
 
 
-@pytest.mark.parametrize("options", [[], ["--num-threads", "2"]], ids=["plain", "threads"])
-def test_in_an_own_app_views_share_what_they_should_and_leave_the_host_alone(browser, tmp_path, options):
+def test_in_an_own_app_views_share_what_they_should_and_leave_the_host_alone(browser, tmp_path):
+    """With Panel's threads. The next test has none."""
     (tmp_path / "own.py").write_text(OWN_APP, encoding="utf-8")
-    with Server(app="own.py", cwd=tmp_path, options=options) as server:
+    with Server(app="own.py", cwd=tmp_path, options=["--num-threads", "2"]) as server:
         host = Visitor(browser, server.url)
         host.page.goto(f"{server.url}?alpha=7")
         first, second, other = (Frame(host, index) for index in range(3))
@@ -98,7 +98,10 @@ def test_served_by_itself_it_is_the_whole_app(browser):
 @pytest.fixture
 def jupyterlab(tmp_path):
     cells = [
-        "import sparsity_lab as lab\nview = lab.view('explore', norm='L1')\nview",
+        "import panel as pn, sparsity_lab as lab\n"
+        "slider = pn.widgets.FloatSlider(start=0.1, end=2.5, step=0.1, value=1.1)\n"
+        "view = lab.view('explore', norm='L1', alpha=slider)\n"
+        "pn.Column(slider, view, sizing_mode='stretch_width')",
         "print('α is', view.alpha); view.alpha = 2",
         "lab.view('experiment', size=40, instances=2, methods='convex')",
     ]
@@ -109,12 +112,13 @@ def jupyterlab(tmp_path):
     options = [f"--port={port}", "--ip=127.0.0.1", "--no-browser", "--allow-root", "--IdentityProvider.token="]
     offline = ["--LabApp.news_url=None", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
     folders = {f"JUPYTER_{kind}_DIR": str(tmp_path / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
+    options.append("--LabApp.expose_app_in_browser=True")
     command = [sys.executable, "-m", "jupyterlab", *options, *offline, "--LabApp.extension_manager=readonly"]
     with Server(command, port, cwd=tmp_path, environment=os.environ | folders):
         yield f"http://localhost:{port}/lab/tree/mine.ipynb"
 
 
-def test_in_jupyterlab_the_view_and_the_kernel_follow_each_other(browser, jupyterlab):
+def test_in_jupyterlab_the_view_and_the_kernel_follow_each_other_until_it_restarts(browser, jupyterlab):
     def run(cell):
         host.page.locator(".jp-CodeCell .cm-content").nth(cell).click()
         host.page.keyboard.press("Control+Enter")
@@ -124,9 +128,11 @@ def test_in_jupyterlab_the_view_and_the_kernel_follow_each_other(browser, jupyte
     host.page.get_by_text("| Idle").wait_for(timeout=90_000)
     run(0)
     view = Frame(host)
-    assert view.type("alpha", 1.2).layer("error", "current")[1] == error_at(1.2)
+    host.page.locator(".noUi-handle").press("ArrowRight")
+    until(view, alpha="1.2")
+    assert view.type("alpha", 0.6).layer("error", "current")[1] == error_at(0.6)
     run(1)
-    host.page.get_by_text("α is 1.2").wait_for()
+    host.page.get_by_text("α is 0.6").wait_for()
     assert until(view, alpha="2").layer("error", "current")[1] == error_at(2)
 
     run(2)
@@ -135,4 +141,10 @@ def test_in_jupyterlab_the_view_and_the_kernel_follow_each_other(browser, jupyte
     experiment.page.wait_for_function("sparsityLab.values.if_lost && !sparsityLab.values.running", timeout=90_000)
     assert "the mean of 2 instances at N = 40" in experiment.settle().text("sentence")
     assert [problem for problem in host.problems if "request to" in problem] == []
+
+    host.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    # Beats, of a second each, are counted so that a busy machine does not fail the test.
+    host.page.locator(".noUi-handle").press("ArrowRight")
+    view.page.evaluate("new Promise(done => { let beats = 0; setInterval(() => ++beats == 3 && done(), 1000) })")
+    assert "run this cell again" in view.page.evaluate("document.querySelector('#offline:not([hidden])').innerText")
     host.context.close()

@@ -11,6 +11,7 @@ import pytest
 from bokeh.document import Document
 
 import sparsity_lab as lab
+from sparsity_lab.settings import link
 from sparsity_lab.tabs.registry import SETTINGS, TABS
 from tests.app.visitor import LOOP
 
@@ -56,6 +57,32 @@ def test_values_are_read_as_in_links_and_a_bad_one_loses_nothing():
         lab.view("tour")
     with pytest.warns(UserWarning, match="ignoring plan_flips"):
         lab.view("explore", plan_flips=10)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "text"),
+    [
+        ("alpha", 1.1 + 0.1, "1.2"),
+        ("sparsity", 1.0000000000000002, "1"),
+        ("w1", 0.3 - 0.1 * 3, "0"),
+        ("plan_inputs", 0.1 * 3 * 1000, "300"),
+        ("teacher", [1, 0.1 * 3], "1,0.3"),
+        ("alpha", 1 / 3, repr(1 / 3)),
+    ],
+)
+def test_the_rounding_of_a_widgets_arithmetic_goes_and_other_digits_stay(name, value, text):
+    widget = pn.widgets.LiteralInput(value=value)
+    for viewer in (lab.view(**{name: value}), lab.view(**{name: widget})):
+        assert link.texts_of(viewer)[name] == text
+
+
+def test_a_reply_reaches_a_model_that_was_moved_to_another_document():
+    """As jupyter_bokeh moves it, in VS Code and Colab."""
+    frame, own, events = pn.panel(lab.view("explore")), Document(), []
+    own.add_root(frame.get_root(Document()))
+    own.on_change(events.append)
+    frame._receive({"page": "one"})
+    assert [event.msg_data.data for event in events] == [["one", '{"news":true}\n']]
 
 
 def test_a_step_of_the_tour_brings_its_settings():

@@ -1,6 +1,7 @@
 """The plots that depend only on settings, and those settings as a program gives them."""
 
 import difflib
+import math
 import warnings
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
@@ -23,6 +24,13 @@ def plot_called(name: object) -> Plot:
     return PLOTS[name.lower()]
 
 
+def _written(value: object) -> str:
+    """Without the residue of binary arithmetic: a widget's 1.2000000000000002 is 1.2, and its 3e-17 is 0."""
+    if isinstance(value, float) and math.isclose(short := round(value, 8) + 0.0, value, rel_tol=1e-13, abs_tol=1e-13):
+        value = type(value)(short)  # A percentage keeps its sign.
+    return str(value)
+
+
 def _as_text(setting: Setting, value: object) -> str:
     """As a link would spell it. Only a setting that takes a list gets one, or [1, 5] would be read as 1,5 = 1.5."""
     if isinstance(value, Pin) and setting.name == "pin":
@@ -30,15 +38,15 @@ def _as_text(setting: Setting, value: object) -> str:
     if value is None and setting.default is None:
         return setting.write(None)
     if isinstance(setting, TeacherChoice | Choices) and isinstance(value, Iterable) and not isinstance(value, str):
-        return ",".join(map(str, value))
-    return str(value)
+        return ",".join(map(_written, value))
+    return _written(value)
 
 
 def read(given: Mapping[str, object]) -> dict[str, Any]:
     """The values of settings that are given as Python values or as a link's text."""
     texts = link.normalised({name: _as_text(SETTINGS[name], value) for name, value in given.items()})
     values = {name: SETTINGS[name].read(text) for name, text in texts.items()}
-    if "p" in given and values["p"] != SETTINGS["p"].read(str(given["p"])):
+    if "p" in given and values["p"] != SETTINGS["p"].read(_written(given["p"])):
         raise ValueError(f"norm={given['norm']} and p={given['p']} are two exponents: give one of them")
     return values
 

@@ -2,6 +2,7 @@
 
 import copy
 import sys
+import time
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any, ClassVar
 
 import panel as pn
 import param
+from panel.models.esm import ESMEvent
 from param.parameterized import resolve_ref, resolve_value
 
 from sparsity_core.model import choice
@@ -23,6 +25,9 @@ from sparsity_lab.tabs.registry import SETTINGS, TABS, Settings
 from sparsity_lab.tabs.shared.tab import Tab
 
 from .catalogue import read, read_for
+
+_SECONDS_FOR_SCRIPTS = 2
+"""Panel runs its scripts after a delay, and jupyter_bokeh fails if it is given a model before that."""
 
 
 class Frame(Channel):
@@ -39,11 +44,19 @@ class Frame(Channel):
     def _session(self, query: str, send: Send) -> Session:
         return Session({}, send, self._viewer)
 
+    def _send_msg(self, data: Any) -> None:
+        """jupyter_bokeh moves a model to a document of its own, which Panel's messages do not reach."""
+        super()._send_msg(data)
+        for root, (model, _) in list(self._models.items()):
+            if model.document and root in pn.state._views and model.document is not pn.state._views[root][2]:
+                model.document.callbacks.send_event(ESMEvent(model=model, data=data))
+
     def _receive(self, message: dict[str, Any]) -> None:
         match message.get("file"):
             case "page":
                 opened = {"view": {"values": link.texts_of(self._viewer), "texts": {}, "plots": {}}}
-                html = templates().get_template("framed.html").render(open_page=lambda: opened, only=self._viewer._only)
+                place = {"only": self._viewer._only, "in_notebook": self.in_notebook}
+                html = templates().get_template("framed.html").render(open_page=lambda: opened, **place)
                 self._send_msg([message["page"], html])
             case str(bundle):
                 self._send_msg([message["page"], FILES[bundle].read_text(encoding="utf-8")])
@@ -128,4 +141,6 @@ def viewer_of(name: str | None, settings: Mapping[str, object], height: int) -> 
     step = tour.with_step_settings({key: str(present[key]) for key in ("tour", "answer") if key in values})
     if not getattr(pn.extension, "_loaded", False) and "ipykernel" in sys.modules:
         pn.extension(inline=True)  # Sends a notebook the scripts.
+        if pn.config.comms != "default":
+            time.sleep(_SECONDS_FOR_SCRIPTS)
     return kind(height=height, **step | values)
