@@ -19,3 +19,12 @@ def is_alive(process):
     with suppress(psutil.NoSuchProcess):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     return False
+
+
+def workers_of(pid):
+    """The living processes of its pools. Its other children only track semaphores."""
+    found = []
+    for child in psutil.Process(pid).children():
+        with suppress(psutil.NoSuchProcess):
+            found += [child] if "--pipe" in child.cmdline() else []
+    return found

@@ -1,7 +1,6 @@
 """L0 against L1 over α and one more parameter of the teacher."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -103,12 +102,11 @@ def _columns(teacher: Teacher, drop: float, end: float) -> Array:
     return np.concatenate([below, np.geomspace(drop * (1 + 1e-9), kink, 40), np.geomspace(kink, end, 51)[1:]])
 
 
-def map_along(along: Slice, before_row: Callable[[], None] = lambda: None) -> PhaseMap:
-    """It takes a second or more. `before_row` may raise, to stop it."""
+def map_along(along: Slice) -> PhaseMap:
+    """It takes a second or more."""
     values = along.values
     rows, ratios, changes, jumps = [], [], [], {}
     for index, value in enumerate(values):
-        before_row()
         changes += _changes(along, values[max(index - 1, 0)], value)
         if jump := solver.transition_of(Model(along.at(value), METHODS["L0"])):
             jumps[index] = jump.alpha
@@ -117,7 +115,6 @@ def map_along(along: Slice, before_row: Callable[[], None] = lambda: None) -> Ph
     scales = {index: alpha / trends[index] for index, alpha in jumps.items()} or {0: 10.0}
     drops = trends * np.interp(range(values.size), list(scales), list(scales.values()))
     for value, guess in zip(values, drops, strict=True):
-        before_row()
         teacher = along.at(value)
         end = min(limit(teacher).alpha, ALPHA_RANGE[1])
         drop = max(min(guess, end / 1.2), 1.2 * ALPHA_RANGE[0])

@@ -10,7 +10,6 @@ from .results import Dataset, Runs
 from .runs import instance, records_of, run
 from .summaries import coupling_classes, coupling_histogram, mean_and_error
 from .tasks import Task
-from .workers import ProcessPool, Worker
 
 __all__ = [
     "CONTINUOUS",
@@ -23,13 +22,11 @@ __all__ = [
     "Check",
     "Dataset",
     "Limits",
-    "ProcessPool",
     "Record",
     "Runs",
     "Schedule",
     "StudyResult",
     "Task",
-    "Worker",
     "check",
     "coupling_classes",
     "coupling_histogram",

@@ -3,8 +3,9 @@
 import uuid
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Executor, Future
+from contextlib import suppress
 from itertools import islice
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import TypeVar
 
 from sparsity_core.model.arguments import shown
@@ -28,6 +29,13 @@ def _afresh(call: Callable[[], T], ticket: str) -> T:
     return call()
 
 
+def _next(queue: SimpleQueue[T]) -> T:
+    """On Windows, a wait with no timeout ignores Ctrl-C."""
+    while True:
+        with suppress(Empty):
+            return queue.get(timeout=0.2)
+
+
 def as_finished(
     calls: Sequence[Callable[[], T]], executor: Executor | None, most_waiting: int = MOST_WAITING
 ) -> Generator[tuple[int, T], None, None]:
@@ -44,7 +52,7 @@ def as_finished(
                 future = executor.submit(_afresh, call, uuid.uuid4().hex)
                 places[future] = place
                 future.add_done_callback(finished.put)
-            future = finished.get()
+            future = _next(finished)
             yield places.pop(future), future.result()
     finally:
         for future in places:

@@ -10,11 +10,12 @@ import pytest
 
 import sparsity_core as sc
 from sparsity_core.experiments.records import run_task
+from sparsity_lab.pool import Client, Job
 from sparsity_lab.settings import link
 from sparsity_lab.tabs.experiment.results import arranged
 from sparsity_lab.tabs.experiment.setup import Setup, review
 from sparsity_lab.tabs.registry import SETTINGS
-from sparsity_lab.tabs.shared.pool import RUNNING, Pool
+from sparsity_lab.tabs.shared.batch import RUNNING
 from tests.app.visitor import Visit
 from tests.waiting import wait_until
 
@@ -256,14 +257,19 @@ def test_the_sentence_speaks_of_points_only_when_some_are_drawn():
         assert ("Each point" in page.text("sentence")) == bool(page.points("simulated-error"))
 
 
+class Unserved(Client):
+    def submit(self, task):
+        return Job(task, self)
+
+
 def test_progress_counts_each_student_as_it_arrives(monkeypatch):
-    monkeypatch.setattr(Pool, "start", lambda pool, batch: None)
+    monkeypatch.setattr("sparsity_lab.tabs.shared.batch.Client", Unserved)
     page = Page("size=20&instances=2&methods=convex")
     page.ask(action="run")
     assert "waiting for the first student" in page.text("sentence")
     batch = page.tab.run.batch
-    for done in range(1, 17):
-        batch.results.append(batch.waiting.popleft()())
+    for done, job in enumerate(batch._jobs, 1):
+        batch.results.append(job.call())
         page.set("")
         assert f'value="{done}" max="16"' in page.visit.texts["experiment/progress"]
         assert page.visit.words("sentence") == f"Running: {done} of 16 students trained."
@@ -271,7 +277,7 @@ def test_progress_counts_each_student_as_it_arrives(monkeypatch):
 
 
 def test_a_run_cancelled_before_its_first_student_claims_no_point(monkeypatch):
-    monkeypatch.setattr(Pool, "start", lambda pool, batch: None)
+    monkeypatch.setattr("sparsity_lab.tabs.shared.batch.Client", Unserved)
     page = Page(SMALL)
     page.ask(action="run")
     page.ask(action="cancel")

@@ -1,45 +1,42 @@
-"""The shared pool, with real worker processes."""
+"""The pool and the batches in it, with real processes."""
 
 import os
+import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import BrokenExecutor
 from functools import partial
+from operator import truediv
 
 import numpy as np
 import psutil
 import pytest
 
-from sparsity_core.experiments.instances import Instance
-from sparsity_core.experiments.records import run_task
-from sparsity_core.experiments.tasks import Task
-from sparsity_core.model.teacher import Teacher
-from sparsity_lab.tabs.shared.pool import CANCELLED, FAILED, FINISHED, NICENESS, RUNNING, TICK_SECONDS, Batch, Pool
-from tests.waiting import wait_until
-
-NOISY = Teacher.checked(0.05, 0.3, "ternary")
-QUICK = [Task("convex", 0.5, Instance(0, index, 40, 20, NOISY, "gaussian")) for index in range(6)]
-ENDLESS = Task("L1", 1.5, Instance(0, 0, 1500, 2250, NOISY, "gaussian"))
+from sparsity_lab import background
+from sparsity_lab import pool as pools
+from sparsity_lab.pool import Client, ProcessPool
+from sparsity_lab.tabs.shared.batch import CANCELLED, FAILED, FINISHED, RUNNING, TICK_SECONDS, Batch
+from tests.gated import Gate
+from tests.waiting import is_alive, wait_until
 
 
 @pytest.fixture
-def workers():
-    before = set(psutil.Process().children())
-    return lambda: set(psutil.Process().children()) - before
+def gate(tmp_path):
+    return Gate(tmp_path)
 
 
 @pytest.fixture
-def pool(workers):
-    pool = Pool(2)
-    yield pool
-    pool.close()
-    assert not workers()
+def pool(monkeypatch):
+    monkeypatch.setattr(pools, "TURN_SECONDS", 0.2)
+    monkeypatch.setattr(pools, "LINGER_SECONDS", 0.05)
+    with ProcessPool(3, niceness=2) as pool:
+        monkeypatch.setattr(background, "shared_pool", lambda: pool)
+        yield pool
 
 
-def started(pool, tasks, changed=lambda: None):
-    batch = Batch([partial(run_task, task) for task in tasks], changed)
-    pool.start(batch)
-    return batch
+def process_of(gate, entry):
+    return psutil.Process(wait_until(lambda: gate.processes(entry))[-1])
 
 
 def ended(batch):
@@ -47,93 +44,132 @@ def ended(batch):
     return batch.status
 
 
-@pytest.mark.slow
-def test_results_are_those_of_the_core_and_news_is_throttled(pool, workers):
-    assert not workers()
-    calls = []
-    batch = started(pool, QUICK * 20, changed=lambda: calls.append((time.monotonic(), batch.status)))
-    wait_until(lambda: calls and calls[-1][1] == FINISHED)
-    assert (len(batch.results), len(workers())) == (120, 2)
-    assert all(np.diff([moment for moment, _ in calls]) >= TICK_SECONDS * 0.9)
-    for record in batch.results[:6]:
-        assert np.array_equal(record.student, run_task(record.task).student)
+def test_cancelling_kills_one_process_in_mid_job_and_no_other(pool, gate):
+    mine, theirs = (pool.submit(gate.wait, name) for name in ("mine", "theirs"))
+    my_process, their_process = process_of(gate, "mine"), process_of(gate, "theirs")
+    assert mine.running()
+    assert mine.cancel()
+    wait_until(lambda: not is_alive(my_process))
+    gate.open()
+    assert (theirs.result(60), gate.entries.count("theirs"), is_alive(their_process)) == ("theirs", 1, True)
 
 
-def test_cancel_kills_its_own_worker_in_mid_task_and_no_other(pool, workers):
-    mine = started(pool, [ENDLESS])
-    [my_worker] = wait_until(workers)
-    theirs = started(pool, [ENDLESS])
-    [their_worker] = wait_until(lambda: workers() - {my_worker})
-    pool.cancel(mine)
-    wait_until(lambda: workers() == {their_worker})
-    assert (mine.status, theirs.status) == (CANCELLED, RUNNING)
+def test_a_cancelled_job_that_soon_ends_saves_its_process(pool, gate, monkeypatch):
+    monkeypatch.setattr(pools, "LINGER_SECONDS", 60)
+    job = pool.submit(gate.wait, "job")
+    process = process_of(gate, "job")
+    job.cancel()
+    gate.open()
+    wait_until(lambda: not pool._clients)
+    assert pool.submit(os.getpid).result(60) == process.pid
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("tasks_of_each", [[3], [1, 1]])
-def test_long_runs_starve_nobody_and_lose_no_task(pool, workers, tasks_of_each):
-    long_batches = [started(pool, [ENDLESS] * count) for count in tasks_of_each]
-    wait_until(lambda: len(workers()) == 2)
-    assert ended(started(pool, QUICK)) == FINISHED
-    assert len(workers()) <= 2
-    wait_until(lambda: sum(len(batch.waiting) for batch in long_batches) == sum(tasks_of_each) - 2)
-    assert all(batch.status == RUNNING for batch in long_batches)
+def test_a_client_returns_to_the_process_that_has_its_caches(pool, gate):
+    blocker, page = Client(pool).submit(gate.wait, "blocker"), Client(pool)
+    home = page.submit(os.getpid).result(60)
+    gate.open()
+    blocker.result(60)
+    assert {page.submit(os.getpid).result(60) for _ in range(3)} == {home}
 
 
-@pytest.mark.slow
-def test_a_dead_worker_is_reported_and_replaced(pool, workers):
-    batch = started(pool, [ENDLESS] * 3)
-    wait_until(lambda: len(workers()) == 2)
-    workers().pop().kill()
-    assert ended(batch) == FAILED
-    assert "a worker process died" in batch.failure
-    wait_until(lambda: not workers())
-    assert ended(started(pool, QUICK)) == FINISHED
-    for idle in workers():
-        idle.kill()
-    wait_until(lambda: all(idle.status() == psutil.STATUS_ZOMBIE and idle.num_threads() == 1 for idle in workers()))
-    assert ended(started(pool, QUICK)) == FINISHED
+def test_shutting_down_fails_what_is_unfinished_and_leaves_no_process(pool, gate):
+    jobs = [pool.submit(gate.wait, str(number)) for number in range(5)]
+    processes = [process_of(gate, entry) for entry in "012"]
+    pool.shutdown()
+    assert all(isinstance(job.exception(0), BrokenExecutor) for job in jobs)
+    assert not any(map(is_alive, processes))
+    with pytest.raises(BrokenExecutor):
+        pool.submit(int)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="reads a POSIX priority")
-def test_a_worker_has_a_low_priority_in_all_its_threads(pool, workers):
-    assert ended(started(pool, QUICK[:1])) == FINISHED
-    [worker] = workers()
+def test_a_process_that_dies_costs_one_job_or_if_it_was_idle_none(pool):
+    with pytest.raises(BrokenExecutor, match="a worker process died"):
+        pool.submit(os._exit, 1).result(60)
+    idle = psutil.Process(pool.submit(os.getpid).result(60))
+    idle.kill()
+    wait_until(lambda: not idle.is_running())
+    assert pool.submit(lambda: "a closure").result(60) == "a closure"
+
+
+def test_a_process_that_is_not_kept_warm_ends_when_idle(monkeypatch, gate):
+    monkeypatch.setattr(pools, "IDLE_SECONDS", 0.05)
+    with ProcessPool(2) as pool:
+        pool.keep_warm(1)
+        for name in ("first", "second"):
+            pool.submit(gate.wait, name)
+        processes = [process_of(gate, name) for name in ("first", "second")]
+        gate.open()
+        wait_until(lambda: sum(map(is_alive, processes)) == 1)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="reads a POSIX priority, and sends a POSIX signal")
+def test_a_process_has_a_low_priority_in_all_its_threads_and_leaves_ctrl_c_to_its_parent(pool):
+    worker = psutil.Process(pool.submit(os.getpid).result(60))
     threads = [thread.id for thread in worker.threads()] if sys.platform == "linux" else [worker.pid]
-    assert {os.getpriority(os.PRIO_PROCESS, thread) for thread in threads} == {min(os.nice(0) + NICENESS, 19)}
-
-
-def test_an_error_in_a_task_fails_its_batch_alone(pool, caplog):
-    broken, sound = started(pool, [Task("unknown", 1, QUICK[0].instance)]), started(pool, QUICK)
-    assert (ended(broken), ended(sound)) == (FAILED, FINISHED)
-    assert "KeyError" in broken.failure
-    assert "An experiment failed" in caplog.text
+    assert {os.getpriority(os.PRIO_PROCESS, thread) for thread in threads} == {min(os.nice(0) + 2, 19)}
+    worker.send_signal(signal.SIGINT)
+    assert pool.submit(os.getpid).result(60) == worker.pid
 
 
 @pytest.mark.slow
-def test_workers_neither_fork_a_host_nor_run_its_script_again(tmp_path):
-    script = tmp_path / "host.py"
+@pytest.mark.parametrize("ending", ["", "psutil.Process().kill()"])
+def test_a_host_is_not_forked_or_run_again_and_its_end_is_that_of_a_busy_process(gate, ending):
+    script = gate.folder / "host.py"
     script.write_text(
-        "import os, threading\n"
-        "from sparsity_lab.tabs.shared.pool import Batch, shared_pool\n"
+        "import os, pathlib, psutil\n"
+        "from sparsity_lab.pool import ProcessPool\n"
+        "from tests.gated import Gate\n"
+        "from tests.waiting import wait_until\n"
         "vars(os).pop('fork', None)\n"
         "print('script', flush=True)\n"
-        "news = threading.Event()\n"
-        "shared_pool().start(batch := Batch([os.getpid], news.set))\n"
-        "news.wait(60)\n"
-        "print(batch.status, batch.results != [os.getpid()])\n"
+        "gate, pool = Gate(pathlib.Path(__file__).parent), ProcessPool(1)\n"
+        "pool.submit(print, 'noise', flush=True), pool.submit(gate.wait, 'busy')\n"
+        f"wait_until(lambda: gate.entries)\n{ending}\n"
     )
-    ran = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=90)
-    assert (ran.stdout, ran.stderr) == ("script\nfinished True\n", "")
+    path = {"PYTHONPATH": os.pathsep.join(sys.path)}
+    with subprocess.Popen(
+        [sys.executable, script], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, env=os.environ | path
+    ) as host:
+        host.wait(60)
+        output, errors = host.communicate(timeout=60)  # The pipes close only when the worker has ended too.
+    assert (output, gate.entries) == ("script\n", ["busy"])
+    assert ending or errors == "noise\n"
 
 
-def test_a_batch_can_leave_a_core_free(pool, monkeypatch):
-    monkeypatch.setattr(os, "cpu_count", lambda: 2)
-    batch = Batch([partial(run_task, task) for task in QUICK], lambda: None, leaves_a_core=True)
-    pool.start(batch)
-    most = 0
-    while batch.status == RUNNING:
-        with pool._lock:
-            most = max(most, len(pool._held(batch)))
-        time.sleep(0.01)
-    assert (batch.status, len(batch.results), most) == (FINISHED, len(QUICK), 1)
+def test_runs_leave_a_process_to_short_jobs_and_take_turns_without_losing_a_task(pool, gate):
+    long = Batch([partial(gate.wait, name) for name in "abc"], lambda: None)
+    wait_until(lambda: len(gate.entries) == 2)
+    assert Client(pool).submit(abs, -1).result(60) == 1
+    assert sorted(gate.entries) == ["a", "b"]
+    assert ended(Batch([int] * 3, lambda: None)) == FINISHED
+    gate.open()
+    assert (ended(long), sorted(long.results)) == (FINISHED, ["a", "b", "c"])
+
+
+def test_heavy_pages_that_fill_the_pool_give_way_to_a_light_one_and_still_end(pool, gate):
+    heavy = [Client(pool).submit(gate.wait, name) for name in "abcd"]
+    light = Client(pool)
+    assert [light.submit(abs, -number).result(60) for number in range(3)] == [0, 1, 2]
+    gate.open()
+    assert [job.result(60) for job in heavy] == list("abcd")
+
+
+def test_a_batch_tells_its_news_in_ticks_and_last_of_its_end(pool):
+    calls = []
+    batch = Batch([partial(time.sleep, 0.02)] * 60, lambda: calls.append((time.monotonic(), batch.status)))
+    wait_until(lambda: calls and calls[-1][1] == FINISHED)
+    assert len(batch.results) == 60
+    assert min(np.diff([moment for moment, _ in calls])) >= TICK_SECONDS * 0.9
+
+
+def test_a_batch_that_is_cancelled_or_fails_stops_its_other_tasks_and_no_other_batch(pool, gate, caplog):
+    cancelled = Batch([partial(gate.wait, "cancelled")], lambda: None)
+    process = process_of(gate, "cancelled")
+    broken, sound = Batch([partial(truediv, 1, 0), partial(gate.wait, "broken")], int), Batch([int] * 3, int)
+    cancelled.cancel()
+    assert (cancelled.status, ended(broken), ended(sound)) == (CANCELLED, FAILED, FINISHED)
+    assert "ZeroDivisionError" in broken.failure
+    assert "An experiment failed" in caplog.text
+    wait_until(lambda: not is_alive(process) and not pool._clients)
+    dead = Batch([partial(os._exit, 1)], int)
+    assert (ended(dead), dead.failure) == (FAILED, "a worker process died, perhaps for lack of memory")

@@ -1,6 +1,7 @@
 import shutil
 import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -9,14 +10,19 @@ import pytest
 
 import sparsity_core as sc
 from tests.browser import harness
-from tests.waiting import is_alive, wait_until
+from tests.waiting import is_alive, wait_until, workers_of
 
 SMALL = "tab=experiment&size=60&instances=3&methods=convex,amp"
 LONG = "tab=experiment&size=800&instances=50&noise=0.3&methods=L1"
 
 
 def workers(server):
-    return [child for child in psutil.Process(server.process.pid).children() if is_alive(child)]
+    """Those that are computing."""
+    busy = []
+    for worker in workers_of(server.process.pid):
+        with suppress(psutil.NoSuchProcess):
+            busy += [worker] if worker.cpu_percent(0.2) > 0 and worker.status() == psutil.STATUS_RUNNING else []
+    return busy
 
 
 def wait_for(visitor, words):
@@ -71,8 +77,9 @@ def test_a_long_run_leaves_others_free_and_stops_on_cancel_death_and_closing(vis
     wait_for(greedy.press("Cancel"), "Cancelled")
     wait_until(lambda: not workers(server))
 
-    greedy.press("Run")
-    wait_until(lambda: workers(server))[0].kill()
+    greedy.press("Run").page.wait_for_function("document.querySelector('.launch progress')?.value > 0")
+    for worker in workers_of(server.process.pid):
+        worker.kill()
     wait_for(greedy, "a worker process died")
     wait_until(lambda: not workers(server))
 
@@ -84,12 +91,11 @@ def test_a_long_run_leaves_others_free_and_stops_on_cancel_death_and_closing(vis
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 @pytest.mark.parametrize("ending", ["SIGINT", "SIGKILL"])
-def test_workers_start_on_run_and_end_with_the_panel_command(browser, ending):
+def test_workers_end_with_the_panel_command(browser, ending):
     port, panel = harness.free_port(), shutil.which("panel", path=Path(sys.executable).parent)
     command = [panel, "serve", "app", "--address", "127.0.0.1", "--port", str(port)]
     with harness.Server(command, port) as server:
         visitor = harness.Visitor(browser, server.url).open(LONG)
-        assert not workers(server)
         visitor.press("Run").page.wait_for_function("document.querySelector('.launch progress')?.value > 0")
         busy = wait_until(lambda: workers(server))
         server.process.send_signal(getattr(signal, ending))

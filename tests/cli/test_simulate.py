@@ -7,13 +7,12 @@ import subprocess
 import sys
 import time
 
-import psutil
 import pytest
 
 from sparsity_core.experiments import run
 from sparsity_core.experiments.records import MEASURES, OCCASIONAL_MEASURES
 from sparsity_lab.cli import main
-from tests.waiting import is_alive, wait_until
+from tests.waiting import is_alive, wait_until, workers_of
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs process groups")
 
@@ -112,7 +111,7 @@ class Sweep:
         return rows_of(self.path.read_text()) if self.path.exists() else []
 
     def workers(self):
-        return psutil.Process(self.process.pid).children()
+        return workers_of(self.process.pid)
 
     def end(self, action):
         """The exit code and standard error, once `action` has ended the command and all its children."""

@@ -7,7 +7,8 @@ import textwrap
 
 from sparsity_core import Plan, plan
 from sparsity_core.analysis import discovery, plans
-from sparsity_core.experiments import Check, ProcessPool, check, study_calls
+from sparsity_core.experiments import Check, check, study_calls
+from sparsity_lab.pool import ProcessPool
 from sparsity_lab.settings.numbers import read_teacher
 from sparsity_lab.tabs.plan import phrases
 

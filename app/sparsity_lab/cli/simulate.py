@@ -16,13 +16,13 @@ from sparsity_core.experiments import (
     PATTERNS,
     SOLVED,
     TRAINERS,
-    ProcessPool,
     Record,
     Schedule,
     records_of,
     schedule,
 )
 from sparsity_core.model import STUDY_OPTIONS
+from sparsity_lab.pool import ProcessPool
 from sparsity_lab.settings.numbers import write_teacher
 
 from .options import (

@@ -1,10 +1,9 @@
 """The served app: a Panel template around one channel, and what happens as its server starts."""
 
 import gc
-import os
 import secrets
 import sys
-from functools import cache, partial
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -17,15 +16,14 @@ from tornado import autoreload
 from tornado.httputil import HTTPServerRequest
 from tornado.process import task_id
 
+from sparsity_lab import background
 from sparsity_lab.page import edition, source_files, templates
 
-from . import bundles, processes
+from . import bundles
 from .channel import Channel
 from .internals import check_page, check_websockets
-from .session import preparations, warm_up
+from .session import warm_up
 
-_MOST_CORES = 6
-"""More would wait for the event loop, and each has a process's memory."""
 _SWITCH_SECONDS = 0.0005
 """How long a background job can keep the interpreter from the event loop. Python's default is ten times that."""
 
@@ -71,6 +69,7 @@ def on_server_loaded(server_context: object) -> None:
     if pn.config.autoreload:
         # With --dev, an edit restarts the server. Open pages then find a new edition, and reload.
         autoreload.start()
+        autoreload.add_reload_hook(background.shared_pool().shutdown)
         for path in source_files():
             autoreload.watch(str(path))
     sys.setswitchinterval(_SWITCH_SECONDS)
@@ -82,16 +81,11 @@ def on_server_loaded(server_context: object) -> None:
     gc.freeze()
 
 
-@cache
-def _use_every_core() -> None:
-    is_one_of_several = task_id() is not None  # With --num-procs.
-    processes.start(1 if is_one_of_several else min(os.cpu_count() or 1, _MOST_CORES), preparations())
-
-
 def process_request(request: HTTPServerRequest) -> dict[str, Any]:
     # Some versions of Panel ask about a websocket too, but too late to refuse.
-    if not request.path.endswith("/ws") and check_page(request):
-        _use_every_core()
+    is_shared = not request.path.endswith("/ws") and check_page(request)
+    if is_shared and task_id() is None:  # With --num-procs, the other cores have servers of their own.
+        background.expect_a_crowd()
     return {}
 
 

@@ -1,19 +1,23 @@
 """What one page shows, so that it is sent only what has changed, and told what is out of date."""
 
+import asyncio
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
 from markupsafe import Markup
 
-from sparsity_lab.background import EXTRA, QUICK, SLOW, Priority
 from sparsity_lab.drawing.declaration import Frame, Plot
 from sparsity_lab.drawing.figure import blueprint
 from sparsity_lab.drawing.live import LivePlot
+from sparsity_lab.pool import Client
 from sparsity_lab.tabs.shared.tab import Flag, View
 from sparsity_lab.wording import NO_VALUE, rich
 
 from .slots import Lane, OnLoop, Slot
+
+PAUSE_SECONDS = 0.3
+"""How long extra layers wait before they start, in case a moving slider replaces them."""
 
 
 def _failure(error: Exception) -> str:
@@ -21,9 +25,13 @@ def _failure(error: Exception) -> str:
 
 
 class Screen:
-    def __init__(self, on_loop: OnLoop, on_result: Callable[[], None]) -> None:
-        self._lane = partial(Lane, owner=self, on_loop=on_loop, on_result=on_result)
-        self._quick = self._lane(QUICK)
+    """Its work goes in three lanes: `quick` results, `slow` ones and `extra` layers. Each waits for those before."""
+
+    def __init__(self, client: Client, on_loop: OnLoop, on_result: Callable[[], None]) -> None:
+        lane = partial(Lane, client, on_loop, self._catch_up_and_report)
+        self.quick, self.slow, self.extra = lane(together=True), lane(), lane()
+        self._on_result = on_result
+        self._pause: asyncio.TimerHandle | None = None
         self._slots: dict[object, Slot] = {}
         self._in_view: list[Slot] = []
         self._view = View(())
@@ -36,18 +44,18 @@ class Screen:
     def _slots_of(self, view: View) -> Iterable[Slot]:
         """The words first, since they are read first and are quick."""
         for texts in view.texts:
-            yield self._slot(texts, texts.write, SLOW if texts.slow else QUICK)
+            yield self._slot(texts, texts.write, self.slow if texts.slow else self.quick, texts.slow)
         for plot in view.plots:
-            yield self._slot(plot, plot.draw, SLOW if plot.slow else QUICK, partial(blueprint, plot))
+            yield self._slot(plot, plot.draw, self.slow if plot.slow else self.quick, plot.slow)
             if plot.backdrop:
-                yield self._slot((plot, "backdrop"), plot.backdrop, SLOW)
+                yield self._slot((plot, "backdrop"), plot.backdrop, self.slow, plot.slow)
             if plot.extra:
-                yield self._slot((plot, "extra"), plot.extra, EXTRA)
+                yield self._slot((plot, "extra"), plot.extra, self.extra, True)
 
-    def _slot(self, key: object, function: Callable[..., Any], priority: Priority, *prepare: Callable[[], str]) -> Slot:
-        """The quick ones share a lane. Any other has its own, so that it holds none back."""
+    def _slot(self, key: object, function: Callable[..., Any], lane: Lane, always_slow: bool) -> Slot:
         if key not in self._slots:
-            self._slots[key] = Slot(function, self._quick if priority == QUICK else self._lane(priority), *prepare)
+            self._slots[key] = Slot(function, always_slow)
+            lane.slots.append(self._slots[key])
         return self._slots[key]
 
     def want(self, view: View, values: Mapping[str, Any]) -> None:
@@ -55,15 +63,41 @@ class Screen:
         slots = list(self._slots_of(view))
         wishes = dict.fromkeys({*self._in_view} - {*slots}) | dict.fromkeys(slots, values)
         self._view, self._in_view = view, slots
-        for lane in dict.fromkeys(slot.lane for slot, wish in wishes.items() if slot.want(wish)):
-            lane.restart()
+        changed = {slot for slot, wish in wishes.items() if slot.want(wish)}
+        if self._pause and not changed.isdisjoint(self.extra.slots):
+            self._pause.cancel()
+            self._pause = None
+        for lane in (self.quick, self.slow, self.extra):
+            lane.drop_outdated()
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        lacking = [lane for lane in (self.quick, self.slow, self.extra) if lane.lacks()]
+        if lacking and lacking[0] is not self.extra:
+            lacking[0].start()
+        elif lacking and not self._pause:
+            self._pause = asyncio.get_running_loop().call_later(PAUSE_SECONDS, self._end_pause)
+
+    def _end_pause(self) -> None:
+        self._pause = None
+        self.extra.start()
+        self._on_result()  # Another page may have computed them meanwhile.
+
+    def _catch_up_and_report(self) -> None:
+        self._catch_up()
+        self._on_result()
 
     def compute_now(self, view: View, values: Mapping[str, Any]) -> None:
         for slot in self._slots_of(view):
             slot.compute_now(values)
 
-    def awaits(self, *priorities: object) -> bool:
-        return any(slot.lane.priority in priorities and not slot.is_current for slot in self._in_view)
+    @property
+    def is_slow(self) -> bool:
+        """Whether anything in view takes a process."""
+        return any(slot.is_slow for slot in self._in_view)
+
+    def awaits(self, *lanes: Lane) -> bool:
+        return any(slot.wanted is not None and not slot.is_current for lane in lanes for slot in lane.slots)
 
     def changes(
         self, tab: str, values: dict[str, str], texts: Mapping[str, str], automatic: set[str]
@@ -86,7 +120,7 @@ class Screen:
                     plot.name for plot in self._view.plots if not all(slot.is_current for slot in self._needed_by(plot))
                 ],
                 "texts": [f"{tab}/{name}" for name in outdated if name not in flags],
-                "more": self.awaits(QUICK, SLOW, EXTRA),
+                "more": self.awaits(self.quick, self.slow, self.extra),
             },
         }
 

@@ -6,14 +6,18 @@ Every method but `refresh` runs on the server's event loop, and computes nothing
 import asyncio
 import contextlib
 import logging
+import threading
 from collections import deque
 from collections.abc import Callable, Mapping
+from concurrent.futures import Future
 from functools import partial
 from typing import Any, NamedTuple
 
 from sparsity_core.model import choice
-from sparsity_lab.background import EXTRA, PICTURE, QUICK, SLOW, Job, Priority, workers
+from sparsity_lab import background
 from sparsity_lab.drawing import downloads
+from sparsity_lab.drawing.figure import blueprint
+from sparsity_lab.pool import Client
 from sparsity_lab.settings import link
 from sparsity_lab.settings.functions import call_with
 from sparsity_lab.settings.kinds import values_of
@@ -24,15 +28,14 @@ from sparsity_lab.tabs.registry import SETTINGS, TABS, Settings, recorded
 from sparsity_lab.tabs.shared.sentences import pinned
 from sparsity_lab.tabs.shared.tab import Tab, View
 
-from .processes import elsewhere
 from .screen import Screen
 
 log = logging.getLogger(__name__)
 
 MOST_DOWNLOADS = 6
 """That one page may have waiting."""
-_WAITS = ((0.025, (QUICK, SLOW)), (0.25, (QUICK,)))
-"""For how many seconds a reply waits for the results of which priorities, so that they are painted together."""
+WAIT_FOR_QUICK_SECONDS, WAIT_FOR_SLOW_SECONDS = 0.25, 0.025
+"""How long a reply waits for results, so that they are painted together."""
 
 Send = Callable[[dict[str, Any]], None]
 
@@ -41,7 +44,7 @@ class _Download(NamedTuple):
     kind: str
     """"file" or "snippet", as the page knows it."""
     make: Callable[[], object]
-    priority: Priority
+    slow: bool
 
 
 class Session:
@@ -52,14 +55,15 @@ class Session:
         self.tabs: dict[str, Tab] = {}
         self.closed = False
         self._loop: asyncio.AbstractEventLoop | None = None
-        self._screen = Screen(self._on_loop, self._on_result)
+        self._client = Client(background.shared_pool())
+        self._screen = Screen(self._client, self._on_loop, self._on_result)
         self._request: object = None
         """The id of the request that is still to be answered."""
         self._asked_at = 0.0
         self._timer: asyncio.TimerHandle | None = None
         self._may_announce = self._missed_news = False
         self._downloads: deque[_Download] = deque()
-        self._download_job: Job | None = None
+        self._download_job: Future[object] | None = None
         self._deliveries: deque[dict[str, object]] = deque()
         self._notices = [] if settings else self._open(query)
         self._watcher = settings.param.watch(self._on_change, list(SETTINGS)) if settings else None
@@ -75,6 +79,12 @@ class Session:
     def values(self) -> dict[str, Any]:
         """What the functions of the view may ask for."""
         return values_of(self.settings) | self.tab.inputs()
+
+    @property
+    def _is_slow(self) -> bool:
+        """Whether anything in view takes a process at these settings, and so its table and its snippet do."""
+        self._screen.want(self.tab.view, self.values())
+        return self._screen.is_slow
 
     def compute_now(self) -> None:
         """Work out the whole view on this thread, for when no server runs yet."""
@@ -114,7 +124,7 @@ class Session:
         self._screen.want(View(()), {})
         self._downloads.clear()
         if self._download_job:
-            workers().withdraw(self._download_job)
+            self._download_job.cancel()
         if self._timer:
             self._timer.cancel()
         for tab in self.tabs.values():
@@ -148,8 +158,8 @@ class Session:
             self._timer.cancel()
         if self.closed or self._request is None or self._loop is None:
             return
-        for seconds, priorities in _WAITS:
-            if self._screen.awaits(*priorities) and (left := self._asked_at + seconds - self._loop.time()) > 0:
+        for seconds, lane in ((WAIT_FOR_QUICK_SECONDS, self._screen.quick), (WAIT_FOR_SLOW_SECONDS, self._screen.slow)):
+            if self._screen.awaits(lane) and (left := self._asked_at + seconds - self._loop.time()) > 0:
                 self._timer = self._loop.call_later(left, self._reply_when_ready)
                 return
         try:
@@ -201,15 +211,15 @@ class Session:
             case "pin":
                 settings.pin = None if settings.pin else Pin.of(values_of(settings))
             case "snippet":
-                self._queue(_Download("snippet", partial(call_with, view.snippet, self.values()), SLOW))
+                self._queue(_Download("snippet", partial(call_with, view.snippet, self.values()), self._is_slow))
             case "download":
                 plot = choice("plot", step["plot"], {plot.name: plot for plot in view.plots})
-                priority = choice("format", step["format"], {"csv": SLOW, "svg": PICTURE, "png": PICTURE})
+                slow = choice("format", step["format"], {"csv": self._is_slow, "svg": True, "png": True})
                 zoom = None if step["format"] == "csv" else downloads.checked_zoom(plot, step.get("zoom"))
                 made_with = recorded(plot, link.texts_of(settings))
                 make = partial(downloads.download, plot, self.values(), made_with, step["format"])
                 make = partial(make, footnote=footnote(made_with), zoom=zoom)
-                self._queue(_Download("file", make, priority))
+                self._queue(_Download("file", make, slow))
             case action:
                 self.tab.act(action)
 
@@ -222,20 +232,20 @@ class Session:
     def _start_download(self) -> None:
         """One at a time, each from the back of the shared queue, so that pages take turns."""
         if self._downloads and not self._download_job:
-            _, make, priority = self._downloads[0]
-            job = Job(partial(elsewhere, make), priority, self, lambda job: self._on_loop(partial(self._deliver, job)))
-            self._download_job = workers().submit(job)
+            _, make, slow = self._downloads[0]
+            self._download_job = background.submit(make, self._client, slow)
+            self._download_job.add_done_callback(lambda job: self._on_loop(partial(self._deliver, job)))
 
-    def _deliver(self, job: Job) -> None:
+    def _deliver(self, job: Future[object]) -> None:
         if self.closed:
             return
         kind, self._download_job = self._downloads.popleft().kind, None
-        if job.error:
-            if not isinstance(job.error, ValueError):
-                log.error("A download failed", exc_info=job.error)
-            self._notices.append(f"The {kind} could not be made: {job.error}.")
+        if error := job.exception():
+            if not isinstance(error, ValueError):
+                log.error("A download failed", exc_info=error)
+            self._notices.append(f"The {kind} could not be made: {error}.")
         else:
-            self._deliveries.append({kind: job.result})
+            self._deliveries.append({kind: job.result()})
         self._start_download()
         self._on_result()
 
@@ -245,15 +255,19 @@ def _logged_failure() -> str:
     return "Something went wrong on the server, so the page may be out of date. Try Reset."
 
 
-def preparations() -> list[Callable[[], object]]:
-    """What makes the slowest tabs quick to open."""
+def _prepare_other_tabs() -> None:
+    """What would hold up their first visitor: the figures' blueprints, and the imports of their quick texts."""
     defaults = values_of(Settings())
-    views = [next(iter(tab.views.values())) for tab in TABS.values() if tab.worth_preparing]
-    return [partial(call_with, texts.write, defaults) for view in views for texts in view.texts]
+    for tab in TABS.values():
+        for plot in tab.plots:
+            blueprint(plot)
+        for texts in next(iter(tab.views.values())).texts:
+            if not texts.slow:
+                call_with(texts.write, defaults)
 
 
 def warm_up() -> None:
-    """Make the opening view before any visitor comes, and then in the background what other tabs open with."""
+    """Make the opening view before any visitor comes, and then in the background what other tabs need."""
     Session({}, send=lambda _: None).compute_now()
-    for work in preparations():
-        workers().submit(Job(work, EXTRA, TABS, lambda _: None))
+    background.shared_pool().keep_warm(1)
+    threading.Thread(target=_prepare_other_tabs, daemon=True).start()

@@ -1,25 +1,31 @@
 """One page's places for results that are computed in the background. The newest request wins."""
 
+import itertools
 import logging
+import math
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
-from sparsity_lab.background import Job, Priority, workers
-from sparsity_lab.settings.functions import arguments
-
-from .processes import elsewhere
+from sparsity_lab import background
+from sparsity_lab.pool import Client, Job
+from sparsity_lab.settings.costs import is_costly
+from sparsity_lab.settings.functions import arguments, names_read
 
 log = logging.getLogger(__name__)
 
+GRACE_SECONDS = 1.0
+"""How long a process may go on with a result that is out of date, so that a moving slider still shows progress."""
 _MOST_SHARED = 400
 _shared: OrderedDict[Hashable, Any] = OrderedDict()
 """Recent results, for any page to take without waiting."""
 _sharing = threading.Lock()
 """A notebook, or a program with several servers, has pages on more than one event loop."""
+_turns = itertools.count(1)
 
 OnLoop = Callable[[Callable[[], None]], None]
 
@@ -30,8 +36,6 @@ def _outcomes(calls: Sequence[Callable[[], object]]) -> list[object]:
     for call in calls:
         try:
             outcomes.append(call())
-        except CancelledError:
-            raise
         except Exception as error:
             log.exception("%s could not be computed", call)
             outcomes.append(error)
@@ -41,14 +45,14 @@ def _outcomes(calls: Sequence[Callable[[], object]]) -> list[object]:
 class Slot:
     """Holds the last result of `function`, or the exception that it raised, until the next one is ready."""
 
-    def __init__(
-        self, function: Callable[..., Any], lane: "Lane", prepare: Callable[[], object] = lambda: None
-    ) -> None:
-        self.function, self.lane, self.prepare = function, lane, prepare
+    def __init__(self, function: Callable[..., Any], always_slow: bool) -> None:
+        self.function, self._always_slow = function, always_slow
         self.result: Any = None
         self.wanted: dict[str, Any] | None = None
+        self.is_slow = always_slow
+        self.turn = 0
+        """When it was last computed, compared with the others."""
         self._result_for: dict[str, Any] | None = None
-        lane.slots.append(self)
 
     @property
     def is_current(self) -> bool:
@@ -57,13 +61,14 @@ class Slot:
     def want(self, values: Mapping[str, Any] | None) -> bool:
         """Ask for the result at these settings, or with None for none. Says whether that is a change."""
         former, self.wanted = self.wanted, None if values is None else arguments(self.function, values)
+        if values is not None:
+            self.is_slow = self._always_slow or is_costly(values, names_read(self.function))
         return self.wanted != former
 
     def compute_now(self, values: Mapping[str, Any]) -> None:
         """On the caller's thread, for when no server runs yet."""
         wanted = arguments(self.function, values)
-        self.prepare()
-        self.keep(wanted, self.function(**wanted))
+        self.store(wanted, self.function(**wanted))
 
     def _key(self, wanted: Mapping[str, Any]) -> Hashable | None:
         """None if it depends on something that belongs to one page, such as a run of experiments."""
@@ -74,7 +79,7 @@ class Slot:
             return None
         return key
 
-    def keep(self, wanted: dict[str, Any], result: Any) -> None:
+    def store(self, wanted: dict[str, Any], result: Any) -> None:
         if not self.is_current:
             self.result, self._result_for = result, wanted
         if not isinstance(result, Exception) and (key := self._key(wanted)):
@@ -91,47 +96,53 @@ class Slot:
             and not self.is_current
             and (found := _shared.get(self._key(self.wanted))) is not None
         ):
-            self.keep(self.wanted, found)
+            self.store(self.wanted, found)
         return None if self.is_current else self.wanted
 
 
 class Lane:
-    """Computes what its slots lack in one job, since handing over a job costs as much as a quick plot does.
+    """Runs one job at a time for its slots. Whatever is asked for meanwhile is merged into the next.
 
-    At most one job runs for it. Whatever is asked for meanwhile is merged into one more.
+    A job computes all that the slots lack if they go `together`, since handing one over costs as much as a quick plot
+    does. Otherwise they take turns, and each result is shown as it comes.
     """
 
-    def __init__(self, priority: Priority, owner: object, on_loop: OnLoop, on_result: Callable[[], None]) -> None:
-        self.priority, self._owner, self._on_loop, self._on_result = priority, owner, on_loop, on_result
+    def __init__(self, client: Client, on_loop: OnLoop, on_result: Callable[[], None], together: bool = False) -> None:
+        self._client, self._on_loop, self._on_result, self._together = client, on_loop, on_result, together
         self.slots: list[Slot] = []
-        self._job: Job | None = None
+        self._job: Future[list[object]] | None = None
+        self._asked: dict[Slot, dict[str, Any]] = {}
 
-    def restart(self) -> None:
-        if self._job and workers().withdraw(self._job):
+    def lacks(self) -> dict[Slot, dict[str, Any]]:
+        return {slot: wanted for slot in self.slots if (wanted := slot.missing()) is not None}
+
+    def drop_outdated(self) -> None:
+        if not (job := self._job):
+            return
+        is_wanted = all(slot.wanted == wanted for slot, wanted in self._asked.items())
+        if isinstance(job, Job) and job.running():
+            job.expires = math.inf if is_wanted else min(job.expires, time.monotonic() + GRACE_SECONDS)
+        elif not is_wanted and job.cancel():
             self._job = None
-        self._catch_up()
 
-    def _catch_up(self) -> None:
-        asked = {slot: wanted for slot in self.slots if (wanted := slot.missing()) is not None}
+    def start(self) -> None:
+        if self._job or not (asked := self.lacks()):
+            return
+        if not self._together:
+            first = min(asked, key=lambda slot: slot.turn)
+            asked, first.turn = {first: asked[first]}, next(_turns)
+        work = partial(_outcomes, [partial(slot.function, **wanted) for slot, wanted in asked.items()])
+        self._asked, self._job = asked, background.submit(work, self._client, any(slot.is_slow for slot in asked))
+        self._job.add_done_callback(lambda job: self._on_loop(partial(self._finish, job)))
 
-        def compute() -> list[object]:
-            for slot in asked:
-                slot.prepare()
-            return elsewhere(partial(_outcomes, [partial(slot.function, **wanted) for slot, wanted in asked.items()]))
-
-        def done(job: Job) -> None:
-            self._on_loop(partial(self._finish, job, asked))
-
-        if asked and not self._job:
-            self._job = workers().submit(Job(compute, self.priority, self._owner, done))
-
-    def _finish(self, job: Job, asked: dict[Slot, dict[str, Any]]) -> None:
+    def _finish(self, job: Future[list[object]]) -> None:
+        if job is not self._job:
+            return
         self._job = None
-        if not isinstance(job.error, CancelledError):
-            if job.error:
-                log.error("A job failed", exc_info=job.error)
-            # Even if they are out of date already, so that a slider that keeps moving still shows progress.
-            for (slot, wanted), result in zip(asked.items(), job.result or [job.error] * len(asked), strict=True):
-                slot.keep(wanted, result)
-        self._catch_up()
+        if not job.cancelled():
+            if error := job.exception():
+                log.error("A job failed", exc_info=error)
+            results = [error] * len(self._asked) if error else job.result()
+            for (slot, wanted), result in zip(self._asked.items(), results, strict=True):
+                slot.store(wanted, result)
         self._on_result()

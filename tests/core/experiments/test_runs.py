@@ -7,10 +7,9 @@ import pickle
 import subprocess
 import sys
 import warnings
-from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 
 import numpy as np
-import psutil
 import pytest
 from sklearn.linear_model import SGDClassifier
 from threadpoolctl import threadpool_info, threadpool_limits
@@ -22,7 +21,6 @@ from sparsity_core.experiments.records import MEASURES, run_task
 from sparsity_core.experiments.summaries import coupling_classes, coupling_histogram, mean_and_error
 from sparsity_core.experiments.tasks import Task
 from sparsity_core.experiments.threads import single_blas_thread
-from sparsity_core.experiments.workers import ProcessPool
 from sparsity_core.model.teacher import Teacher
 
 TEACHER = Teacher.checked(0.05, 0, "ternary")
@@ -236,20 +234,11 @@ def test_the_blas_limit_lasts_until_its_last_user_leaves():
         assert threads() == before
 
 
-def test_workers_give_the_same_record_and_stop_in_mid_task():
-    quick = Task("L0", 1, Instance(0, 0, 60, 60, TEACHER, "gaussian"))
-    before = set(psutil.Process().children())
-    workers = ProcessPool(1)
-    try:
-        record = workers.submit(run_task, quick).result(60)
-        slow = workers.submit(run_task, Task("L1", 0.6, Instance(0, 0, 3000, 1800, TEACHER, "gaussian")))
-    finally:
-        workers.shutdown()
-    workers.shutdown()
-    assert np.array_equal(record.student, run_task(quick).student)
-    assert not record.student.flags.writeable
-    assert isinstance(slow.exception(0), BrokenExecutor)
-    assert set(psutil.Process().children()) <= before
+def test_a_record_is_read_only_after_its_journey_from_a_worker():
+    record = run_task(Task("L0", 1, Instance(0, 0, 60, 60, TEACHER, "gaussian")))
+    arrived = pickle.loads(pickle.dumps(record, pickle.HIGHEST_PROTOCOL))
+    assert np.array_equal(arrived.student, record.student)
+    assert not arrived.student.flags.writeable
 
 
 def test_a_worker_imports_nothing_heavy():

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from sparsity_core.experiments import INFEASIBLE, SOLVED, UNCONVERGED
 from sparsity_lab.settings.methods import SIMULATED
-from sparsity_lab.tabs.shared.pool import CANCELLED, FAILED, RUNNING
+from sparsity_lab.tabs.shared.batch import CANCELLED, FAILED, RUNNING
 from sparsity_lab.wording import given, rich, teacher_words
 
 from .results import Series

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from sparsity_core.experiments import run_task
-from sparsity_lab.tabs.shared.pool import Batch, shared_pool
+from sparsity_lab.tabs.shared.batch import RUNNING, Batch
 
 from .results import Series, arranged
 from .setup import Setup
@@ -16,10 +16,9 @@ class Run:
     def __init__(self, setup: Setup, methods: tuple[str, ...], changed: Callable[[], None]) -> None:
         self.setup, self.methods = setup, methods
         self.batch = Batch((partial(run_task, task) for task in setup.tasks(methods)), changed)
-        self.status, self.done, self.total = self.batch.status, 0, self.batch.total
+        self.status, self.done, self.total = RUNNING, 0, self.batch.total
         self.series: dict[str, Series] = {}
         self._arranged = 0
-        shared_pool().start(self.batch)
 
     def catch_up(self) -> None:
         self.status = self.batch.status  # First, so that a run that has ended never lacks its last records.
@@ -29,4 +28,4 @@ class Run:
             self.done = sum(len(row) for series in self.series.values() for row in series.records.values())
 
     def cancel(self) -> None:
-        shared_pool().cancel(self.batch)
+        self.batch.cancel()

@@ -6,7 +6,7 @@ from typing import Any
 
 from sparsity_core.experiments import INFEASIBLE, UNCONVERGED, Record
 from sparsity_lab.settings.methods import SIMULATED
-from sparsity_lab.tabs.shared.pool import FINISHED, RUNNING
+from sparsity_lab.tabs.shared.batch import FINISHED, RUNNING
 from sparsity_lab.tabs.shared.progress import progress_bar
 from sparsity_lab.tabs.shared.tab import Tab, View
 from sparsity_lab.wording import given

@@ -13,7 +13,6 @@ from .settings import LAST_SEED
 class Lasso(Tab):
     name = "lasso"
     selector = "part"
-    worth_preparing = True
     views = {
         "regression": View(
             (regression.FIT, regression.COEFFICIENTS, path.PATH, path.VALIDATION, regression.FEATURES),

@@ -6,7 +6,7 @@ The learning curves follow the setting `rsb`.
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 import sparsity_core as sc
 from sparsity_core.analysis import Line, profiles, sweeps
@@ -127,7 +127,7 @@ def _energy(field: float) -> Frame:
 def _panel(
     name: str, title: str, axes: tuple[Axis, Axis], layers: tuple[Layer, ...], draw: Callable[..., Frame]
 ) -> Plot:
-    return Plot(f"figure-{name}", f"Figure {name}. {title}", *axes, layers, cache(draw))
+    return Plot(f"figure-{name}", f"Figure {name}. {title}", *axes, layers, draw)
 
 
 _SELECTION_AXES = RECALL_AXIS, PRECISION_AXIS

@@ -17,7 +17,6 @@ _TEXTS = (Texts(sentences.answer, slow=True), Texts(sentences.score, "score", sl
 
 class Plan(Tab):
     name = "plan"
-    worth_preparing = True
     context = {"starts": STARTS, "studies": STUDIES, "most_bytes": 20_000_000}
     views = {"": View((CHANCE, DRIVERS, GROWTH, PRECISION, PICKS), _TEXTS, sentences.snippet)}
 

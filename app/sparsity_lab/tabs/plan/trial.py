@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from sparsity_core import Plan, plan
 from sparsity_core.experiments import Check, StudyResult, study_calls
-from sparsity_lab.tabs.shared.pool import CANCELLED, FAILED, RUNNING, Batch, shared_pool
+from sparsity_lab.tabs.shared.batch import CANCELLED, FAILED, RUNNING, Batch
 from sparsity_lab.tabs.shared.progress import progress_bar
 
 from .phrases import verdict
@@ -33,11 +33,10 @@ class Trial:
     def __init__(self, keywords: dict[str, Any], changed: Callable[[], None]) -> None:
         self.keywords = keywords
         studies = (partial(_simulated, keywords, index) for index in range(STUDIES))
-        self._batch = Batch(studies, changed, leaves_a_core=True)
-        shared_pool().start(self._batch)
+        self._batch = Batch(studies, changed)
 
     def cancel(self) -> None:
-        shared_pool().cancel(self._batch)
+        self._batch.cancel()
 
     @property
     def is_running(self) -> bool:

@@ -19,6 +19,7 @@ class Texts:
     lead: str = "sentence"
     """The text that says so while there are none yet, or if they cannot be computed."""
     slow: bool = False
+    """It can take long at ordinary settings, and so runs in a process that can be stopped."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +44,6 @@ class Tab:
     """The setting that picks among several views. A single view has the key ""."""
     context: ClassVar[Mapping[str, Any]] = {}
     """Constants for the tab's template."""
-    worth_preparing: ClassVar[bool] = False
-    """Whether the texts of its first view take so long that the server should work them out as it starts."""
-    launch: ClassVar[str] = ""
-    """The action of a button that starts seeded work, whose result an exported file shows."""
     plots: ClassVar[tuple[Plot, ...]]
 
     def __init_subclass__(cls) -> None:

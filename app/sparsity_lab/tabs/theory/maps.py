@@ -11,7 +11,6 @@ from contourpy import contour_generator
 from sparsity_core import Solution
 from sparsity_core.analysis import ALPHA_RANGE, PhaseMap, Slice, map_along
 from sparsity_core.theory import Model
-from sparsity_lab.background import checkpoint
 from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Layer, Plot, pieces, through, xy
 from sparsity_lab.settings.functions import SettingGroup
 from sparsity_lab.settings.students import solved
@@ -78,9 +77,7 @@ class Ring(SettingGroup):
         return {norm: solution for norm in ("L0", "L1") if (solution := solved(self.model(norm), self.alpha))}
 
 
-@lru_cache(maxsize=32)
-def _map(along: Slice) -> PhaseMap:
-    return map_along(along, checkpoint)
+_map = lru_cache(maxsize=32)(map_along)
 
 
 def _frame(ring: Ring, parameter: Literal["sparsity", "noise"]) -> Frame:
