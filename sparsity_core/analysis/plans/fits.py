@@ -100,12 +100,12 @@ def estimator(study: Study, penalty: float, samples: int) -> Any:
     l1, l2 = strengths(study, penalty)
     if not study.is_binary:
         return ElasticNet(alpha=(l1 + l2) / samples, l1_ratio=l1 / (l1 + l2), max_iter=_MOST_ITERATIONS)
-    model = LogisticRegression(
-        C=1 / (l1 + l2), fit_intercept=study.cases != 0.5, max_iter=_MOST_ITERATIONS, random_state=0
+    solver = {"solver": "saga"} if l2 else {"solver": "liblinear", "intercept_scaling": _INTERCEPT_SCALING}
+    return LogisticRegression(
+        C=1 / (l1 + l2),
+        l1_ratio=l1 / (l1 + l2),
+        fit_intercept=study.cases != 0.5,
+        max_iter=_MOST_ITERATIONS,
+        random_state=0,
+        **solver,
     )
-    # scikit-learn 1.8 replaced `penalty` with `l1_ratio`, and each version warns of the other's spelling.
-    named = model.get_params().get("penalty") == "l2"
-    if study.l1_ratio < 1:
-        return model.set_params(solver="saga", l1_ratio=l1 / (l1 + l2), **{"penalty": "elasticnet"} if named else {})
-    spelling = {"penalty": "l1"} if named else {"l1_ratio": 1}
-    return model.set_params(solver="liblinear", intercept_scaling=_INTERCEPT_SCALING, **spelling)
