@@ -67,7 +67,7 @@ def test_it_opens_on_the_case_control_example_and_every_plot_shows_that_one_anal
     assert at(90, "precision", "at_hand") == pytest.approx(100 * yours.expected_recall)
     assert at(90, "precision", "needed") == pytest.approx(100 * plan.expected_recall)
     wide = sc.plan(**EXAMPLE | {"inputs": 200_000})
-    assert [at(200_000, "growth", name) for name in ("logistic", "alone")] == [wide.samples, wide.samples_one_at_a_time]
+    assert [at(200_000, "growth", name) for name in ("joint", "alone")] == [wide.samples, wide.samples_one_at_a_time]
     for name, change in {"flips": 0.05, "cases": 0.1, "together": 2, "correlation": 0.8}.items():
         assert frames["drivers"].layers[f"{name}_worse"]["x"] == sc.plan(**EXAMPLE | {name: change}).samples
 

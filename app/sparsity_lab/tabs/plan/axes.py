@@ -22,15 +22,15 @@ def _short(count: float) -> str:
     return f"{count / 1e3:g}k" if count >= 1e4 else f"{count:,g}"
 
 
-def counts(label: str, steps: tuple[int, ...] = (1,)) -> Axis:
+def counts(label: str, steps: tuple[int, ...] = (1, 3)) -> Axis:
     """A log axis, with a tick at these multiples of each power of ten."""
     ticks = [step * 10.0**power for power in range(-2, 9) for step in steps]
     return Axis(label, log=True, ticks=tuple((tick, _short(tick)) for tick in ticks))
 
 
-def whole_decades(low: float, high: float) -> Span:
-    """A range that ends at powers of ten, so that it holds still while a slider moves."""
-    return 10.0 ** math.floor(math.log10(low)), 10.0 ** math.ceil(math.log10(high))
+def half_decades(low: float, high: float) -> Span:
+    """A range that ends at powers of √10, so that it holds still while a slider moves."""
+    return 10 ** (math.floor(2 * math.log10(low)) / 2), 10 ** (math.ceil(2 * math.log10(high)) / 2)
 
 
 def along_samples(study: plans.Study, at_hand: int) -> tuple[Array, Array]:
@@ -38,7 +38,7 @@ def along_samples(study: plans.Study, at_hand: int) -> tuple[Array, Array]:
     plan = plans.plan_of(study)
     needs = [plan.samples, plan.samples_one_at_a_time] if plan else [study.most_samples]
     marked = np.clip([at_hand, *needs], study.fewest_samples, study.most_samples)
-    low, high = whole_decades(marked.min() / 1.5, 1.4 * marked.max())
+    low, high = half_decades(marked.min() / 1.5, 1.4 * marked.max())
     ends = max(low, study.fewest_samples), min(high, study.most_samples)
     # The signal is smooth in the logarithms, except for a leap near the need if there is next to no noise.
     near_need = np.clip(needs[0] * np.geomspace(0.8, 1.25, 7), *ends)

@@ -68,7 +68,7 @@ def drivers(design: Design) -> Frame:
                 found.append((f"{name}_{way}", -list(_ROWS).index(name), said, other.samples if other else math.inf))
     base = plan.samples
     reach = 1.15 * max([1.8, *(max(need / base, base / need) for *_, need in found if need < math.inf)])
-    heights = (-6.4 if design.is_binary else -4.4), 0.8
+    heights = (-6.6 if design.is_binary else -4.6), 0.6
     layers = {name: xy(need, row) for name, row, _, need in found if need < math.inf}
     for side, is_more in (("fewer", False), ("more", True)):
         own = [(row, said, need) for _, row, said, need in found if (need >= base) == is_more]
@@ -77,21 +77,21 @@ def drivers(design: Design) -> Frame:
         for row, said, need in own:
             labels.setdefault(row, []).append(f"{said} → {f'{need:,}' if need < math.inf else 'too many'}")
         edge = base * reach ** (0.03 if is_more else -0.03)
-        layers[f"{side}_words"] = words(*((edge, row + 0.4, "; ".join(texts)) for row, texts in labels.items()))
+        layers[f"{side}_words"] = words(*((edge, row, "; ".join(texts)) for row, texts in labels.items()))
     return Frame(layers | {"plan": xy(base, heights)}, (base / reach, base * reach), heights)
 
 
 DRIVERS = Plot(
     "plan-drivers",
     "What if your guesses are off?",
-    counts("samples needed", steps=(1, 3)),
+    counts("samples needed"),
     Axis("", ticks=tuple((-row, label) for row, (label, *_) in enumerate(_ROWS.values()))),
     (
-        Layer("fewer", "line", "second", "Fewer samples", width=6, schematic=True),
-        Layer("more", "line", "L0", "More samples", width=6, schematic=True),
+        Layer("fewer", "line", "second", "Fewer samples", width=15, opacity=0.3, schematic=True),
+        Layer("more", "line", "L0", "More samples", width=15, opacity=0.3, schematic=True),
         Layer("plan", "line", "ink", "Your plan", width=1),
         *(
-            Layer(f"{name}_{way}", "points", "ink", width=5, unlisted_data=True, meaning=row[index])
+            Layer(f"{name}_{way}", "points", "ink", width=5, opacity=0, unlisted_data=True, meaning=row[index])
             for (name, row), (index, way) in product(_ROWS.items(), enumerate(_WAYS, 1))
         ),
         Layer("fewer_words", "text", "ink", align="right"),

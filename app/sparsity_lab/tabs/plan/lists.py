@@ -9,7 +9,6 @@ from sparsity_lab.drawing.declaration import Axis, Frame, Layer, Plot, xy
 
 from .axes import ALONE, AT_HAND, IMPOSSIBLE, NEEDED, along_samples, counts
 from .design import Design, at_hand
-from .phrases import found
 
 _STRICTEST = 99.9
 
@@ -42,7 +41,8 @@ def picks(design: Design, plan_samples: int) -> Frame:
     if plan := plans.plan_of(study):
         layers["needed"] = xy(plan.samples, plan.expected_recall * study.relevant)
     if yours := at_hand(study, plan_samples):
-        layers["at_hand"], caption = xy(plan_samples, heights), f"with your {plan_samples:,}: **{found(yours)}**"
+        layers["at_hand"] = xy(plan_samples, heights)
+        caption = f"with your {plan_samples:,}: **{yours.expected_recall * study.relevant:,.0f} real**"
     return Frame(layers, (samples[0] / 1.1, samples[-1] * 1.3), tuple(heights), caption=caption)
 
 
@@ -53,7 +53,7 @@ PRECISION = Plot(
     Axis("average recall (%)"),
     (
         Layer("at_hand", "line", "ink", "With the samples at hand", width=1.5),
-        Layer("needed", "line", "logistic", "With those needed", width=3, meaning="With the samples needed"),
+        Layer("needed", "line", "third", "With those needed", width=3, meaning="With the samples needed"),
         Layer("target", "points", "accent", "Your targets", width=9),
     ),
     precision,
@@ -65,17 +65,17 @@ PICKS = Plot(
     "plan-picks",
     "What will your samples find?",
     counts("samples"),
-    Axis("inputs picked, on average"),
+    Axis("inputs picked"),
     (
-        Layer("all", "line", "soft", "All relevant", width=1.5, dash=(2, 3), meaning="All relevant inputs"),
+        Layer("all", "line", "soft", "Relevant", width=1.5, dash=(2, 3), meaning="All relevant inputs"),
         AT_HAND,
-        replace(ALONE, label="Real, one at a time", meaning="Real picks, one input at a time"),
+        replace(ALONE, meaning="Real picks, one input at a time"),
         Layer("false", "line", "wrong", "False", width=3, dash=(8, 3), meaning="False picks"),
-        Layer("true", "line", "logistic", "Real", width=3, meaning="Real picks"),
+        Layer("true", "line", "third", "Real", width=3, meaning="Real picks"),
         NEEDED,
     ),
     picks,
     slow=True,
-    explanation="A pick is an input that passes its test. With too few samples the list is short, not wrong: "
-    "the false picks stay near the share of it that you allow.",
+    explanation="A pick is an input that passes its test, and the lines are averages over studies. With too few "
+    "samples the list is short, and seldom has a false pick. “One at a time” counts the real picks of such tests.",
 )

@@ -8,7 +8,7 @@ import numpy as np
 from sparsity_core.analysis import plans
 from sparsity_lab.drawing.declaration import Axis, Frame, Layer, Plot, xy
 
-from .axes import ALONE, AT_HAND, IMPOSSIBLE, NEEDED, along_samples, counts, whole_decades
+from .axes import ALONE, AT_HAND, IMPOSSIBLE, NEEDED, along_samples, counts, half_decades
 from .design import Design, at_hand
 from .phrases import odds
 
@@ -43,13 +43,13 @@ def growth(design: Design) -> Frame:
     span = min(inputs[0], inputs[-1] / 10) / 1.3, 2 * inputs[-1]
     if np.isnan(needs).all():
         return Frame({}, span, (10, 1000), note="The targets are out of reach at any number of inputs.")
-    layers = {"logistic": xy(inputs, needs[:, 0]), "alone": xy(inputs, needs[:, 1])}
+    layers = {"joint": xy(inputs, needs[:, 0]), "alone": xy(inputs, needs[:, 1])}
     caption = "out of reach where a line is missing" if np.isnan(needs).any() else ""
     if plan := found[study.inputs]:
         layers["needed"] = xy(study.inputs, plan.samples)
         if wider := found.get(10 * study.inputs):
             caption = f"ten times as many: **{wider.samples:,}**"
-    return Frame(layers, span, whole_decades(np.nanmin(needs) / 1.1, 1.1 * np.nanmax(needs)), caption=caption)
+    return Frame(layers, span, half_decades(np.nanmin(needs) / 1.1, 1.1 * np.nanmax(needs)), caption=caption)
 
 
 CHANCE = Plot(
@@ -61,7 +61,7 @@ CHANCE = Plot(
         Layer("power", "line", "accent", "Power", width=1.5, dash=(2, 3), meaning="Power wanted"),
         AT_HAND,
         ALONE,
-        Layer("chance", "line", "logistic", "Joint tests", width=3),
+        Layer("chance", "line", "third", "Joint tests", width=3),
         NEEDED,
     ),
     chance,
@@ -72,9 +72,9 @@ CHANCE = Plot(
 GROWTH = Plot(
     "plan-growth",
     "What do more inputs cost?",
-    counts("inputs"),
-    counts("samples needed", steps=(1, 3)),
-    (ALONE, Layer("logistic", "line", "logistic", "Joint tests", width=3), NEEDED),
+    counts("inputs", steps=(1,)),
+    counts("samples needed"),
+    (ALONE, Layer("joint", "line", "third", "Joint tests", width=3), NEEDED),
     growth,
     slow=True,
     explanation="More inputs mean more tests, so each must pass a higher bar. The need grows only like the logarithm "
