@@ -48,7 +48,7 @@ def test_it_opens_on_the_case_control_example_and_every_plot_shows_that_one_anal
     assert texts["sentence"] == (
         f"{plan.samples:,} samples ({plan.case_samples:,} cases and {plan.control_samples:,} controls) find at least "
         "40 of the 50 relevant inputs at a false discovery rate of 10%, in 80% of studies. "
-        "With your 4,000, expect 22 real picks and 3 false."
+        "With your 4,000, expect 17 real picks and 2 false."
     )
     assert f"take {plan.samples_one_at_a_time:,}, so the penalty saves 21%. Unless adjusted" in texts["advice"]
     assert "not measured data" in texts["caution"]
@@ -62,8 +62,8 @@ def test_it_opens_on_the_case_control_example_and_every_plot_shows_that_one_anal
 
     assert at([4000, plan.samples], "chance", "chance") == pytest.approx([100 * yours.chance, 100 * plan.chance])
     assert at(plan.samples_one_at_a_time, "chance", "alone") == pytest.approx(80, abs=0.1)
-    assert at(4000, "picks", "true") + at(4000, "picks", "false") == pytest.approx(yours.picks)
-    assert frames["picks"].caption == "with your 4,000: **22 real picks and 3 false**"
+    assert at(4000, "picks", "true") + at(4000, "picks", "false") == pytest.approx(yours.picks, rel=1e-3)
+    assert frames["picks"].caption == "with your 4,000: **17 real**"
     assert at(90, "precision", "at_hand") == pytest.approx(100 * yours.expected_recall)
     assert at(90, "precision", "needed") == pytest.approx(100 * plan.expected_recall)
     wide = sc.plan(**EXAMPLE | {"inputs": 200_000})

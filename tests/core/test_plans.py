@@ -69,6 +69,19 @@ def test_the_question_turned_round_gives_the_power_back(study):
     assert same.samples_one_at_a_time == pytest.approx(plan.samples_one_at_a_time, rel=0.01)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "study",
+    [
+        {"inputs": 200, "relevant": 10, "outcome": "continuous", "r2": 1},
+        {"inputs": 200, "relevant": 2, "auc": 1, "cases": 0.01},
+    ],
+)
+def test_the_promise_holds_with_no_noise_and_with_very_few_cases(study):
+    """With no noise the theory of infinite studies is a step, at which half of the finite ones succeed."""
+    assert sc.experiments.check(sc.plan(**study, correlation=0), studies=60).met > 0.7
+
+
 def test_the_typical_study_reaches_the_recall_on_average():
     plan = sc.plan(**TRAIT, correlation=0, power=None)
     assert plan.expected_recall == pytest.approx(0.8, abs=0.01)

@@ -1,7 +1,7 @@
 """How many samples a study needs, if it tests every input with `discover`."""
 
-from .chance import chance_of, picks_of, signal_needed
-from .fits import information_alone, samples_needed, signals_at
+from .chance import chance_of, picks_of
+from .fits import information_alone, signals_at
 from .result import Plan, plan, plan_at, plan_of
 from .study import INPUTS, MOST_SAMPLES_PER_INPUT, OUTCOMES, Study, auc_with_borderline
 
@@ -18,7 +18,5 @@ __all__ = [
     "plan",
     "plan_at",
     "plan_of",
-    "samples_needed",
-    "signal_needed",
     "signals_at",
 ]

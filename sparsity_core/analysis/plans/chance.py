@@ -5,22 +5,25 @@ stops with n real picks at the cut t where 2H(t) = qn/(N − q(N − k)), for k 
 """
 
 import math
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq
-from scipy.special import bdtrc, betaincinv, ndtr, ndtri
+from scipy.special import bdtrc, ndtr, ndtri
 
 from sparsity_core.model.teacher import checked_shape
 from sparsity_core.numerics.arrays import Array
+from sparsity_core.numerics.normal import density
 
 from .study import Study
 
-_FAINTEST, _STRONGEST = 1e-3, 1e12
-"""Signals that act as none, and as one that hides nothing."""
-_ROUNDS = 25
+LUCK = np.linspace(-3.2, 3.2, 17)
+"""Normal deviates. The last axis of any `signals` has an s for each of them, or one s for all."""
+_WEIGHTS = density(LUCK) / density(LUCK).sum()
+_REACH = 15
+"""In log s. Beyond it a signal acts as none, or as one that hides nothing."""
+_ROUNDS, _MOST_SOLVED = 25, 200
 
 
 class Picks(NamedTuple):
@@ -28,6 +31,10 @@ class Picks(NamedTuple):
 
     true: Array
     false: Array
+
+
+def _over_luck(values: Array) -> Array:
+    return np.asarray(np.sum(values * _WEIGHTS, axis=-1))
 
 
 def _level(study: Study, found: ArrayLike) -> Array:
@@ -47,27 +54,29 @@ def _power(study: Study, signals: ArrayLike, found: ArrayLike) -> Array:
 
 def chance_of(study: Study, signals: ArrayLike) -> Array:
     """That a study picks at least `hits` of the relevant inputs."""
-    return np.asarray(bdtrc(study.hits - 1, study.relevant, _power(study, signals, study.hits)))
+    return _over_luck(bdtrc(study.hits - 1, study.relevant, _power(study, signals, study.hits)))
 
 
 def picks_of(study: Study, signals: ArrayLike) -> Picks:
     """An input that is picked counts itself, so its level is that of one more pick than the others give."""
-    share = np.ones_like(signals, float)
+    solved = np.unique(signals)
+    solved = np.union1d(solved[:: 1 + solved.size // _MOST_SOLVED], solved[-1])
+    share = np.ones_like(solved)
     for _ in range(_ROUNDS):
-        share = _power(study, signals, 1 + (study.relevant - 1) * share)
-    true = study.relevant * share
+        share = _power(study, solved, 1 + (study.relevant - 1) * share)
+    true = study.relevant * _over_luck(np.interp(signals, solved, share))
     return Picks(true, (study.inputs - study.relevant) * _level(study, true + 1))
 
 
-@lru_cache(maxsize=512)
-def signal_needed(study: Study) -> float:
-    """The s at which the chance is the power. With no power, the s at which the typical study reaches the recall."""
-    found, share = study.recall * study.relevant, study.recall
-    if study.power:
-        found, share = study.hits, betaincinv(study.hits, study.relevant - study.hits + 1, study.power)
+def shortfall(study: Study, signals: ArrayLike) -> float:
+    """The factor on these signals at which the chance is the power or, with no power, the mean recall is met."""
 
-    def miss(log_signal: float) -> float:
-        return float(_power(study, math.exp(log_signal), found) - share)
+    def miss(log_factor: float) -> float:
+        scaled = np.multiply(signals, math.exp(log_factor))
+        if study.power:
+            return float(chance_of(study, scaled)) - study.power
+        return float(_over_luck(_power(study, scaled, study.recall * study.relevant))) - study.recall
 
-    low, high = math.log(_FAINTEST), math.log(_STRONGEST)
-    return _FAINTEST if miss(low) >= 0 else _STRONGEST if miss(high) <= 0 else math.exp(brentq(miss, low, high))
+    if miss(-_REACH) * miss(_REACH) >= 0:
+        return math.exp(_REACH if miss(_REACH) < 0 else -_REACH)
+    return math.exp(brentq(miss, -_REACH, _REACH, xtol=1e-9))

@@ -17,9 +17,10 @@ from sparsity_core.theory.fits import fits
 from sparsity_core.theory.methods import METHODS
 from sparsity_core.theory.problem import Model
 
-from .chance import signal_needed
+from .chance import LUCK, shortfall
 from .study import Study
 
+_SPENT, _MOST_NEIGHBOURS = 2, 50
 _LONGEST_STEP = 2.0
 """In the logarithm of the samples."""
 _INTERCEPT_SCALING = 100
@@ -33,18 +34,32 @@ def _model(study: Study, **options: object) -> Model:
     return Model(study.truth, METHODS["logistic" if study.is_binary else "lasso"], Options.checked(**labels, **options))
 
 
-def _signal(fit: Solution) -> float:
-    return fit.order_parameters["R_hat"] / math.sqrt(fit.order_parameters["Q_hat"])
-
-
 @lru_cache(maxsize=256)
 def _best_fits(model: Model, alphas: tuple[float, ...]) -> list[Solution]:
     return fits(model, np.array(alphas))
 
 
+def _effective(study: Study, samples: ArrayLike) -> Array:
+    """The samples for each input that a finite study is worth in the theory of infinite ones, along an axis of luck.
+
+    The tests spend some on the mean, on the input's own weight and on its neighbours. With a continuous outcome, M
+    samples also fit as well as M ± √M would, which decides the chance if there is little noise. Both are measured.
+    """
+    counts = np.asarray(samples, float)[..., None]
+    # A pilot does not count its neighbours, so they are taken to grow with the variance that they share.
+    neighbours = study.group - 1 if study.correlation else _MOST_NEIGHBOURS * (1 - study.own_shares.mean())
+    left = counts - _SPENT - np.minimum(min(neighbours, _MOST_NEIGHBOURS), counts / 10)
+    return np.maximum(left if study.is_binary else left + LUCK * np.sqrt(counts), 1) / study.inputs
+
+
+def _signals(solutions: list[Solution]) -> Array:
+    return np.array([fit.order_parameters["R_hat"] / math.sqrt(fit.order_parameters["Q_hat"]) for fit in solutions])
+
+
 def signals_at(study: Study, samples: ArrayLike) -> Array:
-    """The s of the L1 fit at the best penalty, for each number of samples."""
-    return np.array([_signal(fit) for fit in _best_fits(_model(study), tuple(np.ravel(samples) / study.inputs))])
+    """The s of the L1 fit at the best penalty, for each number of samples and along an axis of luck."""
+    alphas = _effective(study, samples)
+    return _signals(_best_fits(_model(study), tuple(alphas.ravel()))).reshape(alphas.shape)
 
 
 def information_alone(study: Study) -> float:
@@ -59,18 +74,17 @@ def information_alone(study: Study) -> float:
 @lru_cache(maxsize=512)
 def samples_needed(study: Study) -> float:
     """Where the fit gives the signal that the targets need, unrounded, or ∞ if that is out of reach."""
-    model, wanted = _model(study), signal_needed(study)
-    tried: list[Solution] = []
+    model, tried = _model(study), list[Solution]()
 
     @cache
     def miss(log_samples: float) -> float:
-        alpha = math.exp(log_samples) / study.inputs
-        near = min(tried, key=lambda fit: abs(math.log(fit.alpha / alpha)), default=None)
-        tried.extend(fits(model, np.array([alpha]), near=near))
-        return math.log(max(_signal(tried[-1]) / wanted, math.ulp(0)))
+        alphas = _effective(study, math.exp(log_samples))
+        near = min(tried, key=lambda fit: abs(math.log(fit.alpha / alphas.mean())), default=None)
+        tried.extend(found := fits(model, alphas, near=near))
+        return -math.log(shortfall(study, _signals(found)))
 
     ends = math.log(study.fewest_samples), math.log(study.most_samples)
-    here = float(np.clip(math.log(wanted**2 / information_alone(study)), *ends))
+    here = float(np.clip(math.log(shortfall(study, 1) ** 2 / information_alone(study)), *ends))
     while True:
         # s grows about as fast as the root of the samples, or faster, so this step usually passes the answer.
         step = math.copysign(min(2.1 * abs(miss(here)) + 1e-4, _LONGEST_STEP), -miss(here))
@@ -78,7 +92,7 @@ def samples_needed(study: Study) -> float:
         if there == here:
             return study.fewest_samples if step < 0 else math.inf
         if miss(here) * miss(there) <= 0:
-            return math.exp(brentq(miss, here, there, xtol=1e-7))
+            return math.exp(brentq(miss, here, there, xtol=1e-6))
         here = there
 
 

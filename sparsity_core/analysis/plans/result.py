@@ -14,7 +14,7 @@ from sparsity_core.analysis.discovery import discover
 from sparsity_core.errors import UnreachableError
 
 from . import fits
-from .chance import chance_of, picks_of, signal_needed
+from .chance import chance_of, picks_of, shortfall
 from .study import MOST_SAMPLES_PER_INPUT, ROUNDING, Study
 
 Arguments = ParamSpec("Arguments")
@@ -31,7 +31,7 @@ class Plan(Study):
         >>> import sparsity_core as sc
         >>> plan = sc.plan(inputs=20000, relevant=50, auc=0.85, cases=0.2, correlation=0)
         >>> plan.samples, plan.hits, round(plan.chance, 2), plan.samples_one_at_a_time
-        (3782, 40, 0.8, 4501)
+        (3783, 40, 0.8, 4501)
     """
 
     samples: int
@@ -137,13 +137,14 @@ class Plan(Study):
 def plan_at(study: Study, samples: float) -> Plan:
     """What so many samples give, once rounded up."""
     count = math.ceil(samples)
-    (signal,) = fits.signals_at(study, count)
-    true, false = map(float, picks_of(study, signal))
-    matched = signal if study.samples else signal_needed(study)
+    signals = fits.signals_at(study, count)
+    true, false = map(float, picks_of(study, signals))
+    # The one s that meets the targets or, for given samples, comes as close to them as these signals do.
+    matched = shortfall(study, 1) / (shortfall(study, signals) if study.samples else 1)
     return Plan(
         **vars(study) | {"samples": count},
         alpha=samples / study.inputs,
-        chance=float(chance_of(study, signal)),
+        chance=float(chance_of(study, signals)),
         picks=true + false,
         expected_recall=true / study.relevant,
         expected_precision=1 - study.fdr * (1 - study.relevant / study.inputs),
@@ -216,9 +217,9 @@ def plan(study: Study) -> Plan:
         >>> import sparsity_core as sc
         >>> study = {"inputs": 20000, "relevant": 50, "auc": 0.85, "cases": 0.2, "correlation": 0.5, "group": 20}
         >>> sc.plan(**study).samples
-        6774
+        6795
         >>> round(sc.plan(**study, samples=4000).expected_recall, 2)
-        0.39
+        0.34
     """
     if found := plan_at(study, study.samples) if study.samples else plan_of(study):
         return found

@@ -33,7 +33,7 @@ def half_decades(low: float, high: float) -> Span:
     return 10 ** (math.floor(2 * math.log10(low)) / 2), 10 ** (math.ceil(2 * math.log10(high)) / 2)
 
 
-def along_samples(study: plans.Study, at_hand: int) -> tuple[Array, Array]:
+def along_samples(study: plans.Study, at_hand: int) -> tuple[Array, Array, Array]:
     """Samples across a range that holds those at hand and those needed, and the signals there: joint, and alone."""
     plan = plans.plan_of(study)
     needs = [plan.samples, plan.samples_one_at_a_time] if plan else [study.most_samples]
@@ -45,4 +45,4 @@ def along_samples(study: plans.Study, at_hand: int) -> tuple[Array, Array]:
     solved = np.unique(np.concatenate([np.geomspace(*ends, _SOLVED), near_need, marked]).round())
     signal = PchipInterpolator(np.log(solved), np.log(plans.signals_at(study, solved)))
     samples = np.unique([*np.geomspace(*ends, _DRAWN), *solved])
-    return samples, np.array([np.exp(signal(np.log(samples))), np.sqrt(samples * plans.information_alone(study))])
+    return samples, np.exp(signal(np.log(samples))), np.sqrt(samples * plans.information_alone(study))[:, None]

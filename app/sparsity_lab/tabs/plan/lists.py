@@ -18,14 +18,13 @@ def precision(design: Design, plan_samples: int) -> Frame:
         return IMPOSSIBLE
     study, lowest = design.study(), min(design.plan_precision, 50)
     # The recall falls most steeply as the false discovery rate nears 0.
-    wanted = np.unique([*100 - np.geomspace(100 - _STRICTEST, 100 - lowest, 40), design.plan_precision])
-    sizes = {"needed": plans.plan_of(study), "at_hand": at_hand(study, plan_samples)}
-    signals = {name: plans.signals_at(study, plan.samples)[0] for name, plan in sizes.items() if plan}
-    picks = [plans.picks_of(replace(study, precision=share / 100), [*signals.values()]).true for share in wanted]
-    layers = {
-        name: xy(wanted, 100 * true / study.relevant) for name, true in zip(signals, np.transpose(picks), strict=True)
-    }
-    layers["target"] = xy(design.plan_precision, design.plan_recall)
+    wanted = np.unique([*100 - np.geomspace(100 - _STRICTEST, 100 - lowest, 25), design.plan_precision])
+    layers = {"target": xy(design.plan_precision, design.plan_recall)}
+    for name, plan in (("needed", plans.plan_of(study)), ("at_hand", at_hand(study, plan_samples))):
+        if plan:
+            signals = plans.signals_at(study, plan.samples)
+            found = [plans.picks_of(replace(study, precision=share / 100), signals).true for share in wanted]
+            layers[name] = xy(wanted, np.multiply(found, 100 / study.relevant))
     return Frame(layers, (lowest - 1, 101), (-2, 104))
 
 
@@ -33,10 +32,10 @@ def picks(design: Design, plan_samples: int) -> Frame:
     if design.objection():
         return IMPOSSIBLE
     study, caption = design.study(), ""
-    samples, signals = along_samples(study, plan_samples)
-    (true, alone), (false, _) = plans.picks_of(study, signals)
+    samples, joint, alone = along_samples(study, plan_samples)
+    true, false = plans.picks_of(study, joint)
     heights = np.array([-0.02, 1.08]) * max(study.relevant, false.max())
-    lines = {"true": true, "false": false, "alone": alone, "all": study.relevant}
+    lines = {"true": true, "false": false, "alone": plans.picks_of(study, alone).true, "all": study.relevant}
     layers = {name: xy(samples, values) for name, values in lines.items()}
     if plan := plans.plan_of(study):
         layers["needed"] = xy(plan.samples, plan.expected_recall * study.relevant)

@@ -17,9 +17,9 @@ def chance(design: Design, plan_samples: int) -> Frame:
     if design.objection():
         return IMPOSSIBLE
     study, caption = design.study(), ""
-    samples, signals = along_samples(study, plan_samples)
-    joint, alone = 100 * plans.chance_of(study, signals)
-    layers = {"chance": xy(samples, joint), "alone": xy(samples, alone)}
+    samples, joint, alone = along_samples(study, plan_samples)
+    layers = {"chance": xy(samples, 100 * plans.chance_of(study, joint))}
+    layers["alone"] = xy(samples, 100 * plans.chance_of(study, alone))
     if design.plan_power:
         layers["power"] = xy(samples[[0, -1]], design.plan_power)
     if plan := plans.plan_of(study):

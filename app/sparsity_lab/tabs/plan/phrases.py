@@ -62,7 +62,7 @@ def goal(study: plans.Study) -> str:
 def alone(plan: plans.Plan) -> str:
     """What the usual analysis would need."""
     saving = 1 - plan.samples / plan.samples_one_at_a_time
-    worth = f"{saving:.0%}" if _LITTLE <= saving < 0.995 else "nearly all" if saving > _LITTLE else "little"
+    worth = "nothing" if saving <= 0 else "little" if saving < _LITTLE else odds(saving)
     sentence = f"Testing one input at a time would take {plan.samples_one_at_a_time:,}, so the penalty saves {worth}."
     neighbours = " Unless adjusted for correlation, such tests also list the neighbours of relevant inputs."
     return sentence + (neighbours if plan.own_shares.min() < 1 else "")
