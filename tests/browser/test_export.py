@@ -1,45 +1,77 @@
-"""The default export, opened from a file with no network, against the core."""
+"""Exported files, opened with no network, against the served page and inside a real reveal.js deck."""
 
 import itertools
-import re
+import shutil
+import subprocess
 
-import numpy as np
 import pytest
 
 import sparsity_core as sc
-from sparsity_core.geometry.problem import LESSON_CENTER, LESSON_MATRIX
 from sparsity_lab.cli import main
-from sparsity_lab.offline.export import offered_steps
-from sparsity_lab.settings.kinds import values_of
-from sparsity_lab.tabs.explore.tab import Explore
-from sparsity_lab.tabs.lesson import state_of
-from sparsity_lab.tabs.registry import SETTINGS
-from sparsity_lab.tabs.tour import STEPS
 from sparsity_lab.wording import figures
-from tests.browser.harness import LAYER, ROOT, Visitor
+from tests.browser.harness import PHONE, Visitor
+from tests.browser.in_view import IN_VIEW, assert_same
 
-ROUNDING = 2**-14 + 2**-23
-"""Half a unit in the last bit that the file keeps, after the rounding to single precision."""
+REVEAL = "reveal.js@5.2.1"
+SLIDE = {"width": 900, "height": 500}
+LESSON = """
+[[step]]
+title = "A cut"
+start = "norm=none&alpha=0.8"
+question = "Lower?"
+reveal = "threshold=1"
+look = "No better."
+vary = "threshold=0:3:4"
+
+[[step]]
+title = "Across tabs"
+start = "tab=theory&topic=coupling"
+question = "And in regression?"
+reveal = "tab=lasso&part=geometry&power=2"
+look = "A disc."
+
+[[step]]
+title = "A run"
+start = "tab=experiment&methods=none&size=20&instances=2"
+question = "Will they land?"
+look = "Nearly."
+vary = "inspect_instance=0:1"
+
+[[step]]
+title = "Automatic"
+start = "tab=lasso&part=many&many_penalty=0.25"
+question = "At the best?"
+reveal = "many_penalty=best"
+look = "Too many."
+vary = "many_penalty=0.1:0.3:3"
+"""
 
 
-def exported(folder, flags=""):
-    file = folder / "lecture.html"
-    assert main(["export", "-o", str(file), *flags.split()]) == 0
-    return file
+def exported(folder, *words, name="file.html"):
+    assert main(["export", "-o", str(folder / name), *words]) == 0
+    return folder / name
 
 
 @pytest.fixture(scope="module")
-def lecture(browser, tmp_path_factory):
-    return exported(tmp_path_factory.mktemp("export"))
+def lesson(browser, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("export")
+    (folder / "lesson.toml").write_text(LESSON)
+    grid = "--sparsity 0.05 --noise 0,0.1 --alphas 0.78,0.8,1.5,2,10"
+    return exported(folder, "--tour", str(folder / "lesson.toml"), *grid.split())
+
+
+@pytest.fixture(scope="module")
+def slide(browser, tmp_path_factory):
+    return exported(tmp_path_factory.mktemp("slide"), "?norm=L1", "--plot", "error", "--vary", "alpha=0.6:1:5,norm")
 
 
 @pytest.fixture
 def open_file(browser):
     visitors = []
 
-    def open_page(file, query=""):
-        visitors.append(Visitor(browser, file.as_uri(), offline=True))
-        return visitors[-1].open(query)
+    def open_page(file, query="", **options):
+        visitors.append(Visitor(browser, file.as_uri(), offline=True, **options))
+        return visitors[-1] if query is None else visitors[-1].open(query)
 
     yield open_page
     for visitor in visitors:
@@ -47,179 +79,138 @@ def open_file(browser):
     assert [problem for visitor in visitors for problem in visitor.problems] == []
 
 
-def slide(visitor, setting, value):
-    stops = visitor.find(f".dial[data-setting={setting}]").get_attribute("data-stops").split()
-    visitor.slider(setting).fill(str([float(stop) for stop in stops].index(value)))
-    visitor.settle()
-
-
-def words(visitor):
-    return visitor.page.locator("body").inner_text()
-
-
 def notices(visitor):
     return visitor.find("#notices li").all_inner_texts()
 
 
-def drag_handle(visitor, plot, setting, start, end):
-    visitor.drag(visitor.pixel(plot, *start), visitor.pixel(plot, *end))
-    return float(visitor.value(setting))
+def live(visitor):
+    """The settings whose sliders or buttons can be used."""
+    usable = visitor.find("[data-setting]:has(:is([type=range], [type=radio]):enabled:visible)")
+    return usable.evaluate_all("controls => controls.map(control => control.dataset.setting)")
 
 
-def assert_shows_what_the_app_draws(visitor, **settings):
-    values = {name: setting.default for name, setting in SETTINGS.items()} | settings
-    names = [(plot.name, layer.name) for plot in Explore.plots for layer in plot.layers]
-    drawn = dict(zip(names, visitor.page.evaluate(f"names => names.map({LAYER})", [*map(list, names)]), strict=True))
-    for plot in Explore.plots:
-        frame = plot.frame(values)
-        for layer in plot.layers:
-            expected, (x, y, text) = frame.layers.get(layer.name, {"x": [], "y": []}), drawn[plot.name, layer.name]
-            for axis, column in (("x", x), ("y", y)):
-                np.testing.assert_allclose(column, expected[axis], ROUNDING, 1e-38, err_msg=layer.name)
-            if "text" in expected:
-                assert text == expected["text"].tolist()
+def assert_as_served(visitor, served):
+    """At the file's own link, but for the tour, which the server does not have."""
+    link = visitor.link() | {"tour": "0"}
+    served.go("&".join(f"{name}={text}" for name, text in link.items()))
+    assert notices(served) == []
+    assert_same(visitor.page.evaluate(IN_VIEW), served.page.evaluate(IN_VIEW))
 
 
-def test_it_is_small_and_shows_the_cores_numbers(lecture, open_file):
-    assert lecture.stat().st_size <= 10_000_000
-    visitor = open_file(lecture)
-    assert visitor.page.title() == "Sparsity Lab"
-    assert_shows_what_the_app_draws(visitor)
-    for alpha, sparsity, noise, norm in [
-        (0.78, 0.05, 0.0, "L0"),
-        (0.79, 0.05, 0.0, "L0"),
-        (0.02, 0.02, 0.1, "none"),
-        (1.55, 0.1, 0.02, "L1"),
-        (10.0, 0.1, 0.0, "convex"),
-    ]:
-        settings = {"alpha": alpha, "sparsity": sparsity, "noise": noise}
-        for setting, value in settings.items():
-            slide(visitor, setting, value)
-        visitor.choose("norm", norm)
-        solution = sc.solve(**settings, norm=norm)
-        assert visitor.text("error") == figures(solution.generalization_error)
-        assert visitor.text("n_eff") == figures(solution.n_eff)
-        assert visitor.layer("error", "current")[1] == pytest.approx([solution.generalization_error], ROUNDING)
-        assert_shows_what_the_app_draws(visitor, **settings, norm=norm)
-
-    slide(visitor, "noise", 0.1)
-    assert figures(sc.capacity(0.1, 0.1)) in visitor.find("[data-plot=density] .note").inner_text()
-    assert_shows_what_the_app_draws(visitor, alpha=10.0, sparsity=0.1, noise=0.1, norm="convex")
-    tips = visitor.page.locator(".tip").all_text_contents()
-    assert not re.search("Logistic|Corrected|Drag the best fit", " ".join([*tips, words(visitor)]))
-
-
-def test_only_working_handles_are_there_and_they_snap_to_the_files_values(lecture, open_file):
-    visitor = open_file(lecture).choose("norm", "L1")
-    assert [handle.get_attribute("data-x") for handle in visitor.find(".handle").all()] == ["alpha", "radius"]
-    assert not visitor.page.locator("[data-action]:not([data-action=reset]), [type=text]:not([readonly])").count()
-
-    assert drag_handle(visitor, "error", "alpha", (0.8, 0.3), (2.01, 0.3)) == 2
-    radius = drag_handle(visitor, "geometry", "radius", (-0.25, 0), (-0.371, 0))
-    assert radius == 0.37
-    w = sc.geometry.constrained_minimum(LESSON_CENTER, LESSON_MATRIX, radius, p=1).w
-    plotted = np.hstack([visitor.layer("geometry", name) for name in ("solution", "sparse solution")])
-    assert plotted.ravel() == pytest.approx(w, ROUNDING)
-
-    visitor.find(".handle[data-x=alpha]").press("ArrowRight")
-    visitor.find(".handle[data-x=radius]").press("ArrowLeft")
-    assert_shows_what_the_app_draws(visitor.settle(), alpha=2.05, radius=0.38, norm="L1")
-
-
-def test_play_zoom_theme_and_reset(lecture, open_file):
-    visitor = open_file(lecture)
-    visitor.drag(visitor.pixel("error", 1.2, 0.4), visitor.pixel("error", 2, 0.1))
-    zoomed = visitor.pixel("error", 1.5, 0.2)
-    visitor.page.get_by_role("button", name="Play").click()
-    visitor.page.wait_for_function("sparsityLab.values.alpha > 0.85")
-    visitor.page.locator("#theme").click()
-    slide(visitor, "alpha", 1.5)
-    assert visitor.find("[data-play]").inner_text() == "Play"
-    assert visitor.pixel("error", 1.5, 0.2) == zoomed
-
-    visitor.press("Reset")
-    assert visitor.pixel("error", 1.5, 0.2) != zoomed
-    assert visitor.page.locator("html").get_attribute("data-theme") == "dark"
-    assert_shows_what_the_app_draws(visitor)
-
-
-def test_a_setting_with_one_value_is_stated_and_has_no_control(open_file, tmp_path):
-    flags = "--sparsity 0.2 --noise 0.1,inf --teacher gaussian,ternary --alphas 1,1.5 --threshold 1"
-    visitor = open_file(exported(tmp_path, flags)).choose("teacher", "gaussian")
-    assert not visitor.slider("sparsity").count()
-    assert visitor.find("#fixed li").all_inner_texts() == ["Relevant inputs n⁰eff = 0.2", "Threshold Jth = 1"]
-    slide(visitor, "noise", np.inf)
-    assert_shows_what_the_app_draws(visitor, alpha=1.0, sparsity=0.2, noise=np.inf, teacher="gaussian", threshold=1.0)
-
-
-def test_it_opens_at_a_link_and_keeps_its_address_current(lecture, open_file):
-    visitor = open_file(lecture, "tab=explore&ALPHA=1,50&norm=l1&sparsity=10%25&w1=0.50&utm_source=course")
-    assert notices(visitor) == []
-    assert_shows_what_the_app_draws(visitor, alpha=1.5, sparsity=0.1, norm="L1")
-    counts = [int(visitor.text(name)) for name in ("found", "missed", "wrongly_picked", "rightly_ignored")]
-    assert (counts[0] + counts[1], sum(counts)) == (30, 300)
-    assert visitor.find(".strip path.found").first.get_attribute("d").count("M") == counts[0]
-
-    slide(visitor, "noise", 0.02)
-    assert visitor.choose("norm", "convex").link().items() >= {"alpha": "1.5", "noise": "0.02"}.items()
-    visitor.page.reload()
-    assert_shows_what_the_app_draws(visitor.settle(), alpha=1.5, sparsity=0.1, noise=0.02, norm="convex")
-
-
-@pytest.mark.parametrize(
-    ("query", "settings", "said"),
-    [
-        ("alpha=1.512&noise=inf", {"alpha": 1.5, "noise": 0.1}, ["“1.512” here, so it shows the nearest", "“0.1”"]),
-        ("norm=logistic&rsb=1", {"norm": "convex"}, ["“Logistic L1”", "“Corrected”"]),
-        ("teacher=laplace&threshold=0.5", {}, ["“Laplace”", "“0.5”"]),
-        ("tab=theory&tour=3&norm=1", {"norm": "L1"}, ["has only Explore", "does not have step “3”"]),
-        ("alpha=<b>x&colour=red&norm=2", {}, ["alpha cannot be “<b>x”", "no setting called “colour”", "norm cannot"]),
-    ],
-)
-def test_a_link_that_it_cannot_obey_gets_the_nearest_state_and_a_notice(lecture, open_file, query, settings, said):
-    visitor = open_file(lecture, query)
-    assert len(notices(visitor)) == len(said)
-    assert all(part in notice for part, notice in zip(said, notices(visitor), strict=True))
-    assert_shows_what_the_app_draws(visitor, **settings)
-
-
-def test_the_tour_has_its_explore_steps_at_their_exact_settings(lecture, open_file):
-    visitor = open_file(lecture).press("Tour", "link")
-    offered = list(offered_steps(STEPS))
-    assert offered[:5] == [1, 2, 4, 5, 7]
-    for number, revealed in itertools.product(offered, (False, True)):
-        assert visitor.value("tour") == str(number)
-        assert notices(visitor) == []
-        assert_shows_what_the_app_draws(visitor, **values_of(state_of(STEPS[number - 1], revealed)))
+def test_each_step_on_any_tab_is_as_served_and_so_is_each_stop(lesson, open_file, visit):
+    visitor, served = open_file(lesson).press("Tour", "link"), visit()
+    expected = [["threshold"], ["threshold"], [], ["power"], *[["inspect_instance"]] * 2, *[["many_penalty"]] * 2]
+    for (number, answer), controls in zip(itertools.product("1234", ("hidden", "shown")), expected, strict=True):
+        assert (visitor.value("tour"), visitor.value("answer"), notices(visitor)) == (number, answer, [])
+        assert live(visitor) == controls
+        if (number, answer) == ("3", "shown"):
+            served.press("Run").page.wait_for_function("!sparsityLab.values.running")
+            assert_same(visitor.page.evaluate(IN_VIEW), served.settle().page.evaluate(IN_VIEW))
+        else:
+            assert_as_served(visitor, served)
+        if controls and answer == "shown":
+            visitor.slider(controls[0]).press("ArrowRight")
+            assert_as_served(visitor.settle(), served)
         visitor.page.keyboard.press("PageDown")
         visitor.settle()
-
-    visitor = open_file(lecture, "tour=1&answer=shown")
-    assert visitor.find("#fixed li").all_inner_texts()[-1] == "Threshold Jth = 1"
-    assert visitor.link()["threshold"] == "1"
-    slide(visitor, "alpha", 1.0)
-    assert "Threshold" in notices(visitor)[0]
-    assert_shows_what_the_app_draws(visitor, alpha=1.0, norm="none")
+    assert visitor.press("Best").link()["many_penalty"] == "best"
 
 
-def test_the_notice_that_play_leaves_the_corrected_theory_stays(lecture, open_file):
-    visitor = open_file(lecture, "tour=11&answer=shown")
-    visitor.find("[data-play]").click()
-    visitor.page.wait_for_function("sparsityLab.values.alpha > 0.7")
-    assert "Corrected" in notices(visitor)[0]
+def test_run_shows_the_seeded_run_and_other_controls_only_show_their_values(lesson, open_file):
+    visitor = open_file(lesson, "tour=3")
+    assert not visitor.layer("instance-couplings", "teacher")[0].size
+    assert visitor.press("Run").layer("instance-couplings", "teacher")[0].size
+    assert visitor.find("main button:enabled").all_inner_texts() == ["Reset", "", "", "", ""]
+    assert visitor.find("[data-setting=size] [type=text][readonly]").input_value() == "20"
+    assert visitor.find("[data-setting=methods] label").count() == 1
+
+    visitor.go("tour=2&answer=shown").page.locator("[data-tex] svg").locator("visible=true").first.wait_for()
+    assert visitor.press("Disc").value("power") == "2"
+    assert visitor.type("power", 1.234).find("[data-setting=power] [type=text]").input_value() == "1.25"
+    assert visitor.press("End the tour").value("tab") == "explore"
 
 
-@pytest.mark.parametrize(("teacher", "value"), [("laplace", "laplace"), ("1,1,1,4", (1.0, 1.0, 1.0, 4.0))])
-def test_ones_own_lesson_goes_with_any_teacher(open_file, tmp_path, teacher, value):
-    lesson = ROOT / "assets" / "lessons" / "noisy-labels.toml"
-    file = exported(tmp_path, f"--sparsity 0.1 --noise 0 --alphas 1,1.5 --teacher {teacher} --tour {lesson}")
-    visitor = open_file(file, f"teacher={teacher}")
+def test_explore_has_its_grid_with_handles_that_snap(lesson, open_file, visit):
+    visitor, served = open_file(lesson), visit()
+    assert live(visitor) == ["norm", "alpha", "noise"]
+    assert visitor.find("[data-plot=density] .handle").inner_text().lower() in ("jth", "threshold")
+    visitor.choose("norm", "L1").drag(visitor.pixel("error", 0.8, 0.3), visitor.pixel("error", 1.9, 0.3))
+    assert visitor.value("alpha") == "2"
+    assert visitor.text("error") == figures(sc.solve(2, norm="L1").generalization_error)
+    visitor.find(".handle[data-x=radius]").press("ArrowLeft")
+    visitor.find("[data-set='compare=1']").click()
+    assert_as_served(visitor.settle(), served)
+    assert visitor.value("radius") == "0.26"
+    assert_as_served(visitor.type("noise", 0.1).type("alpha", 50), served)
+
+    visitor.press("Reset").find("[data-play]").click()
+    visitor.page.wait_for_function("sparsityLab.values.alpha == 2")
+
+
+def test_links_are_obeyed_or_get_the_nearest_state_and_a_notice(lesson, open_file):
+    visitor = open_file(lesson, "tab=explore&ALPHA=1,50&norm=l1&noise=10%25&w1=0.50&utm_source=course")
     assert notices(visitor) == []
-    assert f"teacher: {teacher}" in words(visitor).lower()
-    assert_shows_what_the_app_draws(visitor, alpha=1.0, sparsity=0.1, teacher=value)
+    assert visitor.link().items() >= {"alpha": "1.5", "norm": "L1", "noise": "0.1"}.items()
+    for query, values, said in [
+        ("alpha=1.512&noise=inf", {"alpha": "1.5", "noise": "0.1"}, ["“0.1”", "“1.512” here, so it shows the nearest"]),
+        ("norm=logistic&rsb=1", {"norm": "convex"}, ["“Logistic L1”", "“Corrected”"]),
+        ("tab=plan&tour=5&norm=1", {"norm": "L1", "tab": "explore"}, ["does not have step “5”", "“Plan”"]),
+        ("alpha=<b>x&colour=red&norm=2", {}, ["alpha cannot be “<b>x”", "no setting called “colour”", "norm cannot"]),
+        ("tour=1&answer=shown&alpha=2&threshold=2&radius=0.3", {"tour": "1", "alpha": "2", "norm": "none"}, []),
+    ]:
+        visitor.go(query)
+        assert all(part in notice for part, notice in zip(said, notices(visitor), strict=True))
+        assert {name: visitor.value(name) for name in values} == values
 
-    visitor.open("tour=3&answer=shown")
-    for part in ("Noisy labels: step 3 of 4", "It keeps 15%", "Teacher: Ternary", "γ = 0.05"):
-        assert part in words(visitor)
-    assert "Drag Jth" not in words(visitor)
-    assert_shows_what_the_app_draws(visitor, alpha=2.0, noise=0.05, norm="L1")
+
+def test_one_plot_fills_any_frame(slide, open_file):
+    visitor = open_file(slide, "enlarge=error")
+    for size in (SLIDE, PHONE, {"width": 320, "height": 480}, {"width": 1920, "height": 1080}):
+        visitor.page.set_viewport_size(size)
+        visitor.settle()
+        for part in visitor.find(".canvas, .sentence, [data-setting] label, [type=range]").all():
+            box = part.bounding_box()
+            assert box["x"] + box["width"] <= size["width"]
+            assert box["y"] + box["height"] <= size["height"]
+        box = visitor.find(".canvas").bounding_box()
+        assert box["width"] * box["height"] > 0.4 * size["width"] * size["height"]
+    assert live(visitor) == ["norm", "alpha"]
+    assert visitor.find(".card").count() == 1
+
+
+def test_in_a_deck_the_arrows_turn_the_slides_unless_a_control_has_them(slide, open_file, visit, tmp_path):
+    if not shutil.which("npm"):
+        pytest.skip("the deck needs npm, which installs reveal.js")
+    install = ["npm", "install", "--prefer-offline", "--no-audit", "--ignore-scripts", "--prefix", tmp_path, REVEAL]
+    subprocess.run(install, check=True, capture_output=True)
+    shutil.copy(slide, tmp_path / "slide.html")
+    (tmp_path / "deck.html").write_text(
+        """<link rel="stylesheet" href="node_modules/reveal.js/dist/reveal.css">
+        <div class="reveal"><div class="slides">
+          <section><iframe src="slide.html" width="900" height="500"></iframe></section><section>Next</section>
+        </div></div>
+        <script src="node_modules/reveal.js/dist/reveal.js"></script>
+        <script>Reveal.initialize({transition: "none"})</script>"""
+    )
+    page = open_file(tmp_path / "deck.html", None).page
+    page.goto((tmp_path / "deck.html").as_uri())
+    frame = page.locator("iframe").element_handle().content_frame()
+    frame.wait_for_function("window.sparsityLab?.cards.error.area")
+
+    def turns(key, to):
+        page.keyboard.press(key)
+        page.wait_for_function("to => Reveal.getIndices().h == to", arg=to)
+
+    frame.locator("[type=range]").focus()
+    turns("ArrowRight", 0)
+    frame.wait_for_function("sparsityLab.values.alpha == 0.9")
+    turns("PageDown", 1)
+    turns("ArrowLeft", 0)
+    frame.locator(".canvas").click(position={"x": 400, "y": 100})
+    turns("ArrowRight", 1)
+    turns("ArrowLeft", 0)
+    assert frame.evaluate("sparsityLab.values.alpha") == "0.9"
+    (layers, texts), (served, all_texts) = frame.evaluate(IN_VIEW), visit("norm=L1&alpha=0.9").page.evaluate(IN_VIEW)
+    assert_same((layers, []), ({name: layer for name, layer in served.items() if name.startswith("error/")}, []))
+    assert {*texts} <= {*all_texts}
+    assert "keeps" in frame.locator(".sentence").inner_text()

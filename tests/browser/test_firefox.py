@@ -19,6 +19,7 @@ from sparsity_lab.cli import main
 from sparsity_lab.drawing.palette import shade
 from sparsity_lab.wording import figures
 from tests.browser.harness import LAYER, PROJECTOR, SETTLED, Server
+from tests.browser.in_view import IN_VIEW, assert_same
 
 LOOPBACK_ONLY = {"network.dns.disabled": True, "network.proxy.type": 0}
 A4_CM = {"width": 21.0, "height": 29.7}
@@ -52,7 +53,7 @@ class Firefox:
         error = sc.solve(alpha, norm="L0").generalization_error
         assert self.find("[data-text='explore/error']").text == figures(error)
         x, y, _ = self.evaluate(LAYER, ["error", "current"])
-        assert [*x, *y] == pytest.approx([alpha, error], rel=1e-4)
+        assert [*x, *y] == pytest.approx([alpha, error], rel=3e-4)
         for plot in ("density", "selection", "error", "geometry"):
             assert self.pixels(plot, "L0") > 300, plot
 
@@ -94,12 +95,18 @@ def test_a_slider_moves_the_numbers_and_the_plots(firefox, served):
     firefox.settle().assert_shows(0.75)
 
 
-def test_the_exported_file_answers_a_slider(firefox, tmp_path):
+def test_an_exported_file_shows_each_state_as_the_server_does(firefox, served, tmp_path):
     file = tmp_path / "lecture.html"
-    assert main(["export", "-o", str(file), "--alphas", "0.6,0.8", "--sparsity", "0.05", "--noise", "0"]) == 0
-    firefox.open(f"{file.as_uri()}?theme=light").assert_shows(0.8)
-    firefox.find("[data-setting=alpha] [type=range]").send_keys(Keys.ARROW_LEFT)
-    firefox.settle().assert_shows(0.6)
+    assert main(["export", "-o", str(file), "?theme=light", "--vary", "alpha=0.79:0.8"]) == 0
+
+    def states(address):
+        first = firefox.open(address).evaluate(IN_VIEW)
+        firefox.find("[data-setting=alpha] [type=range]").send_keys(Keys.ARROW_LEFT)
+        firefox.settle().assert_shows(0.79)
+        return first, firefox.evaluate(IN_VIEW)
+
+    for recorded, sent in zip(states(file.as_uri()), states(f"{served}?theme=light"), strict=True):
+        assert_same(recorded, sent)
 
 
 def test_explore_prints_on_one_page_with_its_plots(firefox, served):

@@ -159,7 +159,7 @@ def test_a_lessons_text_stays_text_both_served_and_exported(browser, tmp_path):
         "[[step]]\nstart = 'norm=L1'\nreveal = 'alpha=1.23'\n"
         + "".join(f"{key} = '{text}'\n" for key in ("title", "question", "look"))
     )
-    assert main(["export", "-o", str(file), "--tour", str(lesson), "--noise", "0", "--alphas", "1,2"]) == 0
+    assert main(["export", "-o", str(file), "--tour", str(lesson), "?norm=L1"]) == 0
     program = "import sys; from sparsity_lab.cli import main; sys.exit(main())"
     command = [sys.executable, "-c", program, "serve", "--port", str(port), "--tour", str(lesson)]
     with harness.Server(command, port) as server:
@@ -175,7 +175,7 @@ def test_a_lessons_text_stays_text_both_served_and_exported(browser, tmp_path):
 
 def test_a_lesson_with_a_title_paragraphs_an_enlarged_plot_and_a_step_that_asks_nothing(browser, tmp_path):
     lesson, file = harness.ROOT / "assets" / "lessons" / "noisy-labels.toml", tmp_path / "lesson.html"
-    assert main(["export", "-o", str(file), "--tour", str(lesson), "--noise", "0", "--alphas", "1,2"]) == 0
+    assert main(["export", "-o", str(file), "--tour", str(lesson), "?norm=L1"]) == 0
     page = harness.Visitor(browser, file.as_uri()).open("tour=1")
     assert "Noisy labels: step 1" in page.find(".tour h2").inner_text()
     assert (page.find(".tour .words p").count(), page.find("[data-move=reveal]").count()) == (2, 0)

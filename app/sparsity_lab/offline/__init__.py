@@ -1,1 +1,1 @@
-"""Explore as one file that needs no server."""
+"""Any views as one file that needs no server."""

@@ -1,160 +1,160 @@
-"""Explore as one file: the same page, with every answer that the server could give worked out in advance."""
+"""The exported file: the same page, with recordings in place of a server."""
 
-import itertools
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
+from urllib.parse import urlsplit
 
 from bokeh.util.paths import static_path
-from markupsafe import Markup
 
+from sparsity_core.model import choice, shown
 from sparsity_lab.drawing.declaration import Plot
 from sparsity_lab.drawing.figure import blueprint
+from sparsity_lab.drawing.packing import compressed
 from sparsity_lab.page import templates
 from sparsity_lab.settings import link
-from sparsity_lab.settings.functions import call_with
-from sparsity_lab.settings.kinds import values_of
+from sparsity_lab.settings.functions import names_read
 from sparsity_lab.settings.methods import METHODS
-from sparsity_lab.tabs.explore.sentences import texts_of_one_method
-from sparsity_lab.tabs.explore.tab import Explore
 from sparsity_lab.tabs.lesson import state_of
-from sparsity_lab.tabs.registry import SETTINGS, Settings
-from sparsity_lab.tabs.shared.sentences import pinned
-from sparsity_lab.tabs.shared.tab import Flag
-from sparsity_lab.tabs.tour import Step
-from sparsity_lab.wording import rich
+from sparsity_lab.tabs.recording import PRESENTATION, Recording, packed
+from sparsity_lab.tabs.registry import SETTINGS, TABS, Settings, recorded
+from sparsity_lab.tabs.shared.tab import View
+from sparsity_lab.tabs.tour import Step, with_step_settings
+from sparsity_lab.tabs.vary import controls, read_vary, thinned
 
-from .grid import MODEL, MOST_BYTES, Grid, nearest_to_default
-from .packing import Pack
+MOST_STATES = 8000
+TOUR_STATES, STEP_STATES = 3000, 300
+"""The most that a whole tour gets, and one step of it, where the stops are chosen for the user."""
+DROPPED_BITS = 12
+"""Of single precision's 23. What is left is right to 1 part in 4,000, which is finer than a pixel."""
+_PLOTS = {plot.name: plot for tab in TABS.values() for plot in tab.plots}
 
-Values = Mapping[str, Any]
 
-_INPUTS = [name for name in SETTINGS if any(name in plot.inputs for plot in Explore.plots)]
-_ANSWERS = {"hidden": False, "shown": True}
+def of_link(address: str, vary: str, plot: str = "", most: int = 0) -> Recording:
+    """The link's view, or one plot of any view. With `most`, stops are left out until so many states remain."""
+    settings, only = Settings(), None
+    query = urlsplit(address).query if "?" in address or "=" not in address else address
+    if notices := link.apply(settings, with_step_settings(link.parse(query))):
+        raise ValueError(notices[0].replace("Not applied", "the link").removesuffix("."))
+    if not query and address.strip("?") and "://" not in address:
+        raise ValueError(f'{shown(address)} is not a link such as "?tab=lasso"')
+    if plot:
+        chosen = choice("the plot", plot, _PLOTS)
+        tab, key = next((tab, key) for tab in TABS.values() for key, view in tab.views.items() if chosen in view.plots)
+        settings.param.update({"tab": tab.name, "enlarge": ""} | ({tab.selector: key} if key else {}))
+        # A text that follows no setting is about something else in the view.
+        only = View((chosen,), tuple(texts for texts in tab.views[key].texts[:1] if names_read(texts.write)))
+    tab, texts = TABS[settings.tab], link.texts_of(settings) | {"tour": "0", "answer": "hidden"}
+    plots = (only or tab.view_at(settings)).plots
+    stops = read_vary(vary, plots, [texts])
+    return Recording(texts, thinned(stops, plots, [texts], most) if most else stops, only, bool(tab.launch))
 
 
-def offered_steps(steps: Sequence[Step]) -> dict[int, Step]:
-    """Those that stay on Explore, by their numbers in the whole tour."""
+def _of_step(step: Step, most: int) -> dict[str, Recording]:
+    """For its question and its answer. They differ only in where they start, if all that `reveal` changes is live."""
+    states = {"hidden": state_of(step, revealed=False), "shown": state_of(step, revealed=True)}
+    views = {answer: TABS[state.tab].view_at(state) for answer, state in states.items()}
+    texts = {answer: link.texts_of(state) for answer, state in states.items()}
+    both, plots = [*texts.values()], [plot for view in views.values() for plot in view.plots]
+    changed = [name for name in link.normalised(link.parse(step.reveal)) if name in controls(plots, texts["shown"])]
+    stops = read_vary(step.vary or ",".join(changed), plots, both)
+    stops = stops if step.vary else thinned(stops, plots, both, most)
     return {
-        number: step
-        for number, step in enumerate(steps, 1)
-        if all(state_of(step, revealed).tab == Explore.name for revealed in _ANSWERS.values())
+        answer: Recording(
+            texts[answer],
+            {name: own for name, own in stops.items() if any(name in plot.settings for plot in views[answer].plots)},
+            launched=bool(TABS[state.tab].launch) and (answer == "shown" or not step.question),
+        )
+        for answer, state in states.items()
     }
 
 
-def _spelled(values: Values) -> dict[str, str]:
-    return {name: SETTINGS[name].write(values[name]) for name in _INPUTS}
+@cache
+def _script(name: str) -> str:
+    return compressed((static_path() / "js" / f"{name}.min.js").read_bytes())
 
 
-def _texts(pack: Pack, values: Values) -> int:
-    written = call_with(texts_of_one_method, values)
-    texts = {f"{Explore.name}/{name}": text for name, text in written.items() if not isinstance(text, Flag)}
-    texts["pin"] = pinned(values["pin"])
-    return pack.item({name: text if isinstance(text, Markup) else rich(text) for name, text in texts.items()})
+def _linked(recording: Recording) -> list[str]:
+    """The settings that its address always gives, so that the link outlives a change of their defaults."""
+    texts = recording.fixed | {name: stops[0] for name, stops in recording.stops.items()}
+    return ["tab", *recording.stops, *(name for plot in recording.view.plots for name in recorded(plot, texts))]
 
 
-def _tables(pack: Pack, grid: Grid, start: Values, advance: Callable[[], object]) -> dict[str, Any]:
-    """For the texts and for each plot, an entry for each combination of what it follows."""
-    follows = {plot: [name for name in grid if name in plot.inputs] for plot in Explore.plots}
-    frames: dict[Plot, dict[tuple[Any, ...], int]] = {plot: {} for plot in follows}
-    texts = []
-    # One pass for all the plots, so that they share each solution while it is in the cache.
-    for combination in itertools.product(*(grid[name] for name in MODEL)):
-        setting = dict(zip(MODEL, combination, strict=True))
-        texts.append(_texts(pack, {**start, **setting}))
-        for plot, names in follows.items():
-            for key in itertools.product(*([setting[name]] if name in setting else grid[name] for name in names)):
-                if key not in frames[plot]:
-                    values = {**start, **dict(zip(names, key, strict=True))}
-                    frames[plot][key] = pack.frame(plot, plot.frame(values))
-        advance()
-    return {"texts": {"follows": MODEL, "entries": texts}} | {
-        plot.name: {
-            "follows": names,
-            "entries": [frames[plot][key] for key in itertools.product(*(grid[name] for name in names))],
+def _without_dragging(plot: Plot) -> Plot:
+    """Its explanation stops short of saying what to drag, which may stand still in a file."""
+    return replace(plot, explanation=plot.explanation.partition(" Drag ")[0])
+
+
+def _grammar(name: str) -> dict[str, Any]:
+    """What nearest.js needs in order to read a setting from a link."""
+    setting = SETTINGS[name]
+    automatic = getattr(setting, "automatic", "")
+    return {
+        "title": setting.title.replace("_", ""),
+        "usual": setting.write(setting.default),
+        "options": getattr(setting, "options", {automatic: automatic} if automatic else {}),
+        "isNumber": hasattr(setting, "stops"),
+    }
+
+
+class Export:
+    """A file that opens with one recording, and has those of a tour's steps. Too much is refused as it is made."""
+
+    def __init__(self, opening: Recording, steps: Sequence[Step] = ()) -> None:
+        self._opening, self._steps = opening, dict(enumerate(steps, 1))
+        self._starts = {"": opening} | {
+            f"{number} {answer}": recording
+            for number, step in self._steps.items()
+            for answer, recording in _of_step(step, min(STEP_STATES, TOUR_STATES // len(steps))).items()
         }
-        for plot, names in follows.items()
-    }
+        self.recordings = [*{start.identity: start for start in self._starts.values()}.values()]
+        self.states = sum(recording.states for recording in self.recordings)
+        if self.states > MOST_STATES:
+            raise ValueError(self._excess())
 
+    def _excess(self) -> str:
+        place, largest = max(self._starts.items(), key=lambda start: start[1].states)
+        stops = {name: len(own) for name, own in largest.stops.items() if len(own) > 1}
+        room, longest = MOST_STATES - (self.states - largest.states), max(stops, key=stops.__getitem__)
+        fitting = room * stops[longest] // largest.states
+        counts = ", ".join(f"{count:,} of {name}" for name, count in stops.items())
+        return (
+            f"{f'step {place.split()[0]}: ' if place else ''}{self.states:,} states are more than the {MOST_STATES:,} "
+            f"that fit in a file. Of its values ({counts}), "
+            + (f"{fitting} of {longest} would fit" if fitting > 1 else "keep fewer of several")
+        )
 
-def _scene(pack: Pack, values: Values) -> dict[str, int]:
-    """What each table would hold for a step's exact settings."""
-    frames = {plot.name: pack.frame(plot, plot.frame(values)) for plot in Explore.plots}
-    return {"texts": _texts(pack, values)} | frames
-
-
-def _without_control(grid: Grid, states: Sequence[Values]) -> list[tuple[str, str]]:
-    """Each setting and value, as text, that the page must state because no control shows it."""
-
-    def is_stated(name: str, value: object) -> bool:
-        if name not in grid:
-            return name != "pin" and value != SETTINGS[name].default
-        return len(grid[name]) == 1 or (name in ("norm", "teacher") and value not in grid[name])
-
-    pairs = ((name, state[name]) for name in _INPUTS for state in states)
-    return list(dict.fromkeys((name, SETTINGS[name].write(value)) for name, value in pairs if is_stated(name, value)))
-
-
-def _with_working_handles(plot: Plot, grid: Grid) -> Plot:
-    """Its explanation, too, stops short of saying what to drag."""
-    handles = tuple(handle for handle in plot.handles if len(grid.get(handle.x, ())) > 1)
-    return replace(plot, handles=handles, explanation=plot.explanation.partition(" Drag ")[0])
-
-
-def page(grid: Grid, steps: Mapping[int, Step], advance: Callable[[], object] = lambda: None) -> bytes:
-    """The whole file. `advance` is called once for each state."""
-    settings = Settings(**{name: nearest_to_default(name, values) for name, values in grid.items()})
-    pack, start = Pack(), values_of(settings)
-    states = {
-        (number, answer): values_of(state_of(step, revealed))
-        for number, step in steps.items()
-        for answer, revealed in _ANSWERS.items()
-    }
-    scenes = [
-        {
-            "tour": str(number),
-            "answer": answer,
-            "values": _spelled(values),
-            "enlarge": values["enlarge"],
-            "entries": [_scene(pack, values | {"compare": compare}) for compare in grid["compare"]],
-        }
-        for (number, answer), values in states.items()
-    ]
-    content = (
-        templates()
-        .get_template("offline.html")
-        .render(
-            opening={"values": link.texts_of(settings), "texts": {}, "plots": {}},
-            tab={
-                "name": Explore.name,
-                "context": Explore.context,
-                "plots": [_with_working_handles(plot, grid) for plot in Explore.plots],
+    def html(self, advance: Callable[[float], object] = float) -> bytes:
+        """`advance` is told of each share of the states that is done."""
+        tabs = [TABS[name] for name in dict.fromkeys(recording.fixed["tab"] for recording in self.recordings)]
+        plots = dict.fromkeys(plot for recording in self.recordings for plot in recording.view.plots)
+        numbers = {recording.identity: number for number, recording in enumerate(self.recordings)}
+        contents: Mapping[str, Any] = {
+            "settings": {name: _grammar(name) for name in SETTINGS},
+            "presentation": PRESENTATION,
+            "foreignPrefixes": link.FOREIGN_PREFIXES,
+            "standIns": {key.lower(): method.stand_in for key, method in METHODS.items()},
+            "launches": [tab.launch for tab in tabs],
+            "starts": {
+                place: {"recording": numbers[start.identity], "values": {**start.settings}}
+                for place, start in self._starts.items()
             },
+            "linked": [_linked(recording) for recording in self.recordings],
+            "blueprints": {plot.name: blueprint(plot) for plot in plots},
+        }
+        template = templates().get_template("slide.html" if self._opening.only else "offline.html")
+        return template.render(
+            opening={"values": link.texts_of(Settings()) | {**self._opening.settings}, "texts": {}, "plots": {}},
+            recording=self._opening,
+            shown_tabs=[
+                {"name": tab.name, "context": tab.context, "plots": [*map(_without_dragging, tab.plots)]}
+                for tab in tabs
+            ],
             exported=True,
-            downloads=False,
-            grid=grid,
-            steps=steps,
-            stated=_without_control(grid, [start, *states.values()]),
-            bokeh_js=(static_path() / "js" / "bokeh.min.js").read_text(encoding="utf-8"),
-            lecture={
-                "stops": {name: list(map(SETTINGS[name].write, values)) for name, values in grid.items()},
-                "titles": {name: SETTINGS[name].title.replace("_", "") for name in _INPUTS},
-                "labels": {name: getattr(SETTINGS[name], "options", {}) for name in _INPUTS},
-                "standIns": {key.lower(): method.stand_in for key, method in METHODS.items()},
-                "plots": [plot.name for plot in Explore.plots],
-                "foreignPrefixes": link.FOREIGN_PREFIXES,
-                "scenes": scenes,
-                "pack": pack.packed(
-                    tables=_tables(pack, grid, start, advance),
-                    blueprints={plot.name: blueprint(plot) for plot in Explore.plots},
-                ),
-            },
-        )
-        .encode()
-    )
-    if len(content) > MOST_BYTES:
-        raise ValueError(
-            f"the file would have {len(content):,} bytes, above the limit of {MOST_BYTES:,}: "
-            "give fewer values to --sparsity, --noise, --teacher or --alphas"
-        )
-    return content
+            steps=self._steps,
+            script=_script,
+            contents=compressed(json.dumps(contents).encode()),
+            pack=packed(self.recordings, DROPPED_BITS, advance),
+        ).encode()

@@ -41,7 +41,9 @@ def state_of(step: Step, revealed: bool) -> Settings:
         if name not in SETTINGS:
             raise ValueError(f"there is no setting called {shown(name)}; write settings as in alpha=0.8&norm=L1")
         values[name] = SETTINGS[name].read(text)
-    return Settings(**values)
+    settings = Settings()
+    settings.param.update(values)  # Unlike the constructor, this lets one setting adjust another.
+    return settings
 
 
 def _text(key: str, value: object) -> str:

@@ -53,8 +53,18 @@ class Recording:
         names = (name for name in SETTINGS if name not in self.stops and name not in PRESENTATION)
         return {name: self.settings.get(name, SETTINGS[name].write(SETTINGS[name].default)) for name in names}
 
-    def new_tab(self) -> Tab:
-        settings = Settings(**{name: SETTINGS[name].read(text) for name, text in self.fixed.items()})
+    @property
+    def identity(self) -> str:
+        """The same for recordings of a whole view that differ only in where they start."""
+        return repr((self.fixed, self.stops, self.launched))
+
+    @property
+    def view(self) -> View:
+        return self.only or self._new_tab().view
+
+    def _new_tab(self) -> Tab:
+        settings = Settings()
+        settings.param.update({name: SETTINGS[name].read(text) for name, text in self.fixed.items()})
         return TABS[settings.tab](settings, lambda: None)
 
     def _follows(self, function: Callable[..., Any]) -> list[str]:
@@ -63,7 +73,7 @@ class Recording:
         return [name for name in self.stops if name in read or not SETTINGS.keys() >= {*read}]
 
     def _tables(self, tab: Tab) -> list[_Table]:
-        view = self.only or tab.view
+        view = self.view
         has_own = type(tab).texts is not Tab.texts or type(tab).flags is not Tab.flags
         return [
             _Table(None, None, list(self.stops) if has_own else []),
@@ -74,12 +84,12 @@ class Recording:
     @property
     def states(self) -> int:
         """In its largest table. Controls that no function reads together do not multiply."""
-        tables = self._tables(self.new_tab())
+        tables = self._tables(self._new_tab())
         return max(math.prod(len(self.stops[name]) for name in table.follows) for table in tables)
 
     def write(self, pack: Pack, advance: Callable[[float], object]) -> dict[str, Any]:
         """The index to what it has put in the pack. `advance` is told of each share of its states that is done."""
-        with closing(self.new_tab()) as tab:
+        with closing(self._new_tab()) as tab:
             tables, states = self._tables(tab), self.states
             entries: list[list[int]] = [[] for _ in tables]
             # One pass for all the tables, so that they share each solution while it is in the core's cache.
@@ -122,9 +132,8 @@ def _entry(pack: Pack, table: _Table, tab: Tab, values: Mapping[str, Any]) -> di
     if table.plot:
         is_frame = isinstance(result, Frame)
         given = result.layers if is_frame else result
-        layers = {
-            layer.name: pack.layer(layer, given[layer.name]) for layer in table.plot.layers if layer.name in given
-        }
+        drawn = (layer for layer in table.plot.layers if layer.name in given)
+        layers = {layer.name: pack.layer(layer, given[layer.name]) for layer in drawn}
         return {"layers": layers} | ({"surroundings": pack.item(surroundings(result))} if is_frame else {})
     flags = {name: text for name, text in result.items() if isinstance(text, Flag)}
     texts = {f"{tab.name}/{name}": text for name, text in result.items() if name not in flags}

@@ -55,6 +55,11 @@ def _stops(name: str, limits: list[str], states: Sequence[Texts]) -> list[str]:
     return [setting.write(value) for value in [*numbers, *([None] if getattr(setting, "automatic", "") else [])]]
 
 
+def _cheap(plots: Sequence[Plot]) -> set[str]:
+    """The settings that move a handle or a marker along curves that stand still."""
+    return {name for plot in plots for name in (*(handle.x for handle in plot.handles), *(plot.click or ())[:1])}
+
+
 def read_vary(text: str, plots: Sequence[Plot], states: Sequence[Texts]) -> Stops:
     """The stops of the controls that `text` names. Each must act on one of the `plots` in one of the `states`."""
     parts = [part.replace(" ", "").partition("=") for part in text.split(",") if part.strip()]
@@ -62,28 +67,26 @@ def read_vary(text: str, plots: Sequence[Plot], states: Sequence[Texts]) -> Stop
     acting = {name: name for state in states for name in controls(plots, state, names)}
     if parts and not acting:
         raise ValueError("no control acts on this view")
-    return {
+    stops = {
         choice("a control that acts here", name, acting): _stops(name, limits.split(":") if limits else [], states)
         for name, (_, _, limits) in zip(names, parts, strict=True)
     }
+    return dict(sorted(stops.items(), key=lambda pair: pair[0] in _cheap(plots)))
 
 
 def thinned(stops: Stops, plots: Sequence[Plot], states: Sequence[Texts], most: int) -> Stops:
     """With every other stop left out, again and again, until there are at most so many combinations.
 
-    The values that the `states` have stay. Moving a slow plot's handle is cheap, and any other change to it is dear.
+    The values that the `states` have stay.
     """
-    for plot in plots:
-        cheap = {*(handle.x for handle in plot.handles), *(plot.click or ())[:1]}
-        if plot.slow and stops.keys() & {*plot.settings} - cheap:
-            most = min(most, MOST_DEAR_STATES)
-    stops = dict(stops)
+    if any(plot.slow and stops.keys() & {*plot.settings} - _cheap(plots) for plot in plots):
+        most = min(most, MOST_DEAR_STATES)
+    stops, needed = dict(stops), {name: {state[name] for state in states} for name in stops}
     while math.prod(map(len, stops.values())) > most:
-        name = max(stops, key=lambda name: len(stops[name]))
-        needed = {stops[name][-1], *(state[name] for state in states)}
-        fewer = [stop for at, stop in enumerate(stops[name]) if at % 2 == 0 or stop in needed]
-        if len(fewer) < len(stops[name]):
-            stops[name] = fewer
-        else:
+        name = max(stops, key=lambda name: len(stops[name]) - len(needed[name]))
+        spare = [stop for stop in stops[name] if stop not in needed[name]]
+        dropped = {*stops[name][1:-1:2]} - needed[name] or spare[:1]
+        stops[name] = [stop for stop in stops[name] if stop not in dropped]
+        if not spare:
             del stops[name]
     return stops

@@ -22,40 +22,43 @@ function meaning(name, text) {
 
 const quoted = (text) => `“${text.length > 40 ? `${text.slice(0, 40)}…` : text}”`
 
+// A state is a `recording`, the `values` of all settings, and `notices` of what is not as it was asked for.
 export class States {
-  #lecture
-  #inputs
+  #file
+  #recordings
+  #usual
 
-  // `start` has every setting of the app. A scene is a tour step's state, which need not lie on the stops.
-  constructor(lecture, start) {
-    this.#lecture = lecture
-    this.#inputs = Object.keys(lecture.titles)
-    this.start = start
+  constructor(file, recordings) {
+    this.#file = file
+    this.#recordings = recordings
+    this.#usual = Object.fromEntries(Object.entries(file.settings).map(([name, { usual }]) => [name, usual]))
   }
 
-  nearestStop(name, text) {
-    const stops = this.#lecture.stops[name] ?? [this.start[name]]
-    const wanted = meaning(name, text)
-    const same = stops.find((stop) => meaning(name, stop) === wanted)
-    if (same !== undefined) return same
-    if (typeof wanted === "number") return stops[nearestIndex(stops.map(toNumber), wanted)]
-    return (name === "norm" && this.#lecture.standIns[wanted]) || this.start[name]
-  }
-
-  // The `values` to show, the `scene` if they are one's, and a notice for each that is not as `wanted`.
-  nearest(wanted) {
-    const differs = (values) => (name) => meaning(name, values[name]) !== meaning(name, wanted[name])
-    const onStops = Object.fromEntries(this.#inputs.map((name) => [name, this.nearestStop(name, wanted[name])]))
-    // A scene comes both with and without the comparisons.
-    const valuesOf = (scene) => ({ ...scene.values, compare: onStops.compare })
-    const scene = this.#lecture.scenes.find((scene) => !this.#inputs.some(differs(valuesOf(scene))))
-    const values = scene ? valuesOf(scene) : onStops
-    const notices = this.#inputs.filter(differs(values)).map((name) => {
-      const [asked, given] = [wanted, values].map((texts) => this.#lecture.labels[name][texts[name]] ?? texts[name])
-      const instead = given ? `so it shows the nearest that it has, ${quoted(given)}` : "so it is left out"
-      return `${this.#lecture.titles[name]}: this file does not have ${quoted(asked)} here, ${instead}.`
+  // Of these values, those that can change in this state, each at its nearest stop.
+  onStops({ recording, values }, wanted) {
+    const pairs = Object.entries(wanted).flatMap(([name, text]) => {
+      if (this.#file.presentation.includes(name)) return [[name, text]]
+      if (!(name in recording.stops)) return []
+      return [[name, this.#nearestStop(recording, name, this.#accepted(name, text) ?? values[name], values[name])]]
     })
-    return { values: { ...wanted, ...values }, scene, notices }
+    return Object.fromEntries(pairs)
+  }
+
+  canSet(state, wanted) {
+    const changes = this.onStops(state, wanted)
+    const given = { ...state.recording.fixed, ...changes }
+    const isGiven = ([name, text]) => name in given && meaning(name, given[name]) === meaning(name, text)
+    return Object.keys(changes).length > 0 && Object.entries(wanted).every(isGiven)
+  }
+
+  moved(state, wanted) {
+    return { ...state, values: { ...state.values, ...this.onStops(state, wanted) }, notices: [] }
+  }
+
+  // After a press of Run, if the file has that run.
+  launched(state) {
+    const recording = this.#recordings.find((other) => other.launched && other.has(state.values))
+    return { ...state, recording: recording ?? state.recording, notices: [] }
   }
 
   open(query, theme) {
@@ -63,55 +66,83 @@ export class States {
     const p = readNumber(texts.get("norm") ?? "")
     if (p === 0 || p === 1) texts.set("norm", `L${p}`)
     else if (p > 0 && p < 1) texts.set("norm", "Lp").set("p", String(p))
-    const asked = { theme }
+    const asked = theme ? { theme } : {}
     const refusals = []
     for (const [name, text] of texts) {
       const accepted = this.#accepted(name, text)
       if (accepted !== undefined) asked[name] = accepted
-      else if (!this.#lecture.foreignPrefixes.some((prefix) => name.startsWith(prefix))) {
+      else if (!this.#file.foreignPrefixes.some((prefix) => name.startsWith(prefix))) {
         refusals.push(`Not applied: ${this.#reason(name, text)}.`)
       }
     }
-    const state = this.nearest({ ...this.#base({ ...this.start, ...asked }), ...asked })
+    const start = this.#start(asked)
+    // Another recording takes the place of the link's own only if it has all that is asked for.
+    const [own, ...others] = [start.recording, ...this.#recordings].map((recording) =>
+      this.#nearest(recording, { ...start.values, ...asked }, start.values),
+    )
+    const state = [own, ...others].find(({ notices }) => !notices.length) ?? own
     const notices = [...refusals, ...state.notices]
     const more = notices.splice(MOST_NOTICES).length
     return { ...state, notices: more ? [...notices, `${more} more values were not applied.`] : notices }
   }
 
   // Always with the settings that the file chose, so that the same query opens the served app alike.
-  query(values) {
-    const base = this.#base(values)
-    const isNeeded = (name) =>
-      name in this.#lecture.stops || values[name] !== base[name] || values[name] !== this.start[name]
-    return String(new URLSearchParams(Object.entries(values).filter(([name]) => isNeeded(name))))
+  query({ recording, values }) {
+    const start = this.#start(values).values
+    const linked = this.#file.linked[this.#recordings.indexOf(recording)]
+    const isNeeded = ([name, text]) => linked.includes(name) || text !== start[name] || text !== this.#usual[name]
+    return String(new URLSearchParams(Object.entries(values).filter(isNeeded))).replaceAll("%2C", ",")
   }
 
-  #base({ tour, answer }) {
-    const scene = this.#lecture.scenes.find((scene) => scene.tour === tour && scene.answer === answer)
-    return { ...this.start, ...(scene && { ...scene.values, enlarge: scene.enlarge }) }
+  // The state of a tour's step, or the one that the file opens with.
+  #start({ tour, answer = "hidden" }) {
+    const { recording, values } = this.#file.starts[`${tour} ${answer}`] ?? this.#file.starts[""]
+    return { recording: this.#recordings[recording], values: { ...this.#usual, ...values } }
+  }
+
+  #nearestStop(recording, name, text, fallback) {
+    const stops = recording.stops[name] ?? [recording.fixed[name]]
+    const wanted = meaning(name, text)
+    const same = stops.find((stop) => meaning(name, stop) === wanted)
+    if (same !== undefined) return same
+    const numbers = stops.filter((stop) => !Number.isNaN(toNumber(stop)))
+    if (typeof wanted === "number" && numbers.length) return numbers[nearestIndex(numbers.map(toNumber), wanted)]
+    return [name === "norm" && this.#file.standIns[wanted], fallback].find((text) => stops.includes(text)) ?? stops[0]
+  }
+
+  #nearest(recording, wanted, start) {
+    const values = { ...wanted }
+    const notices = []
+    for (const name of Object.keys({ ...recording.stops, ...recording.fixed })) {
+      values[name] = this.#nearestStop(recording, name, wanted[name], start[name])
+      if (meaning(name, values[name]) === meaning(name, wanted[name])) continue
+      const { title, options } = this.#file.settings[name]
+      const [asked, given] = [wanted[name], values[name]].map((text) => options[text] ?? text)
+      const instead = given ? `so it shows the nearest that it has, ${quoted(given)}` : "so it is left out"
+      notices.push(`${title}: this file does not have ${quoted(asked)} here, ${instead}.`)
+    }
+    return { recording, values, notices }
   }
 
   // A link's text as the file spells it, or undefined if it cannot be used.
   #accepted(name, text) {
-    if (!Object.hasOwn(this.start, name)) return undefined
-    const wanted = meaning(name, text)
-    const options = {
-      theme: ["light", "dark"],
-      answer: ["shown"],
-      enlarge: this.#lecture.plots,
-      tour: this.#lecture.scenes.map(({ tour }) => tour),
-    }[name]
-    const known = [this.start[name], ...(options ?? Object.keys(this.#lecture.labels[name] ?? {}))]
-    const option = known.find((option) => meaning(name, option) === wanted)
-    if (option !== undefined || !this.#inputs.includes(name)) return option
-    if (name === "teacher" || name === "pin") return /\d/.test(text) ? text : undefined
-    return typeof wanted === "number" && name !== "norm" ? text : undefined
+    if (!Object.hasOwn(this.#usual, name)) return undefined
+    const { title, options, isNumber } = this.#file.settings[name]
+    // On Plan, 5 and 5% are the same.
+    const plain = title.endsWith("(%)") ? text.replace("%", "") : text
+    const wanted = meaning(name, plain)
+    if (name === "tour") return wanted === 0 || `${wanted} hidden` in this.#file.starts ? String(wanted) : undefined
+    const option = [this.#usual[name], ...Object.keys(options)].find((option) => meaning(name, option) === wanted)
+    if (option !== undefined) return option
+    if (isNumber) return typeof wanted === "number" ? plain : undefined
+    // These hold lists.
+    return name === "methods" || (["teacher", "pin"].includes(name) && /\d/.test(text)) ? text : undefined
   }
 
   #reason(name, text) {
-    if (!Object.hasOwn(this.start, name)) return `there is no setting called ${quoted(name)}`
-    if (name === "tour") return `this file does not have step ${quoted(text)} of the tour`
-    if (this.#inputs.includes(name) || ["theme", "answer"].includes(name)) return `${name} cannot be ${quoted(text)}`
-    return `this file has only Explore, so ${name} cannot be ${quoted(text)}`
+    if (!Object.hasOwn(this.#usual, name)) return `there is no setting called ${quoted(name)}`
+    return name === "tour"
+      ? `this file does not have step ${quoted(text)} of the tour`
+      : `${name} cannot be ${quoted(text)}`
   }
 }

@@ -1,70 +1,87 @@
-// The page as an exported file: each request is answered from tables that came with it.
+// The page as an exported file: each request is answered from the recordings that came with it.
 
-import {bindNavigation} from "lab/navigation.js"
-import {States} from "lab/nearest.js"
-import {Page} from "lab/page.js"
-import {unpack} from "lab/unpack.js"
+import { typesetFormulas } from "lab/formulas.js"
+import { freezeControls, prepareDials, stopsAsValues } from "lab/frozen.js"
+import { bindNavigation } from "lab/navigation.js"
+import { States } from "lab/nearest.js"
+import { Page } from "lab/page.js"
+import { inflated, unpack } from "lab/recordings.js"
+import { bindSlide } from "lab/slide.js"
 
-const lecture = JSON.parse(document.getElementById("lecture").textContent), {stops} = lecture
+const held = (id) => document.getElementById(id).textContent
+
+async function addressOf(script) {
+  return URL.createObjectURL(new Blob([await inflated(held(script)).blob()], { type: "text/javascript" }))
+}
+
+const [file, recordings, bokeh] = await Promise.all([
+  inflated(held("contents")).json(),
+  unpack(JSON.parse(held("pack"))),
+  addressOf("bokeh"),
+])
+document.head.append(Object.assign(document.createElement("script"), { src: bokeh }))
+
+const states = new States(file, recordings)
+let state = states.open("")
+let frozenFor = null
 
 class OfflinePage extends Page {
-  // A sweep or a drag may leave a step's settings at its first move, and the notice of that must outlast the next.
+  // A handle, a click or a typed number can fall between the values that the file has.
   request(step) {
-    const moved = Object.keys(step.set ?? {}).join()
-    super.request(step, Boolean(moved) && moved == this.lastMoved)
-    this.lastMoved = moved
-  }
-
-  // A handle can point between the values that the file has.
-  set(values) {
-    super.set(Object.fromEntries(Object.entries(values).map(([name, text]) => [name, stops[name] ? states.nearestStop(name, text) : text])))
+    super.request(step.set ? { set: states.onStops(state, step.set) } : step)
   }
 }
 
-const page = window.sparsityLab = new OfflinePage()
-const states = new States(lecture, page.values)
-let state = {values: page.values}
+const main = document.querySelector("main")
+const isSlide = main.matches(".slide")
+main.hidden = false
+prepareDials()
+const page = new OfflinePage()
+window.sparsityLab = page
 
 // An arrow key moves a handle by a whole stop, since a few pixels would snap back to where it was.
-for (const handle of Object.values(page.cards).flatMap(card => card.handles)) {
-  handle.nudge = ([right]) => {
-    const values = stops[handle.x], here = Number(page.values[handle.x]), way = right * handle.sign
-    const next = way > 0 ? values.find(value => value > here) : values.findLast(value => value < here)
-    if (way && next) page.set({[handle.x]: next})
+for (const handle of Object.values(page.cards).flatMap((card) => card.handles)) {
+  handle.nudge = ([right, down]) => {
+    const [name, way] = right ? [handle.x, right * handle.sign] : [handle.y, -down]
+    const stops = state.recording.stops[name] ?? []
+    const here = Number(page.values[name])
+    const next = way > 0 ? stops.find((stop) => stop > here) : stops.findLast((stop) => stop < here)
+    if (next) page.set({ [name]: next })
   }
 }
+// A typed number that snaps to the stop in view changes nothing, so its box must be told to show that again.
+main.addEventListener("change", ({ target }) => target.type === "text" && target.dispatchEvent(new Event("blur")))
 
-page.request({open: location.search})
-bindNavigation(page)
-
-const {tables, blueprints, items, column} = await unpack(lecture.pack)
-const drawn = new Map()
-
-function lookUp(table) {
-  const {follows, entries} = tables[table], {scene, values} = state
-  const row = follows.reduce((row, name) => row * stops[name].length + stops[name].indexOf(values[name]), 0)
-  return items[scene ? scene.entries[values.compare][table] : entries[row]]
+function after({ set, open, action }) {
+  if (set) return set.tour === "0" ? states.open("", state.values.theme) : states.moved(state, set)
+  return action && action !== "reset" ? states.launched(state) : states.open(open ?? "", state.values.theme)
 }
 
-function changeOf(plot) {
-  const [surroundings, ...entries] = lookUp(plot), layers = {}
-  page.cards[plot].layers.forEach(({name}, position) => {
-    const [x, y, text] = entries[position], key = JSON.stringify(entries[position])
-    if (drawn.get(`${plot}/${name}`) != key) layers[name] = {x: column(x), y: column(y), ...(text && {text})}
-    drawn.set(`${plot}/${name}`, key)
-  })
-  return {...items[surroundings], layers, blueprint: blueprints[plot]}
+const can = {
+  set: (values) => states.canSet(state, values),
+  act: (action) =>
+    action === "reset" || (file.launches.includes(action) && states.launched(state).recording !== state.recording),
+  open: (query) => !states.open(query).notices.length,
 }
 
-function answer({id, steps}) {
+function answer({ id, steps }) {
   const notices = []
-  for (const {set, open = ""} of steps) {
-    // Reset, the only action, opens the empty link.
-    state = set ? states.nearest({...state.values, ...set}) : states.open(open, state.values.theme)
+  for (const step of steps) {
+    state = after(step)
     notices.push(...state.notices)
   }
-  const {values} = state, plots = Object.fromEntries(Object.keys(blueprints).map(plot => [plot, changeOf(plot)]))
-  return {id, values, notices, link: states.query(values), texts: lookUp("texts"), plots}
+  const { recording, values: settings } = state
+  const { values: flags, texts, plots } = recording.stateAt(settings)
+  const values = { ...settings, ...flags, ...stopsAsValues(recording, settings) }
+  if (isSlide) values.enlarge = ""
+  for (const [name, plot] of Object.entries(plots)) plot.blueprint = file.blueprints[name]
+  if (frozenFor !== recording) freezeControls(recording, values, can)
+  frozenFor = recording
+  page.receive({ id, values, notices, link: states.query(state), texts, plots })
+  typesetFormulas(() => addressOf("mathjax"))
 }
 
-page.gate.connect(request => page.receive(answer(request)))
+page.request({ open: location.search })
+if (isSlide) bindSlide(Object.values(page.cards)[0])
+else bindNavigation(page)
+page.gate.connect(answer)

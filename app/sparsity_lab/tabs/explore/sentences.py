@@ -77,7 +77,7 @@ def _sentences(students: Students, solution: Solution, cut: Outcomes) -> tuple[s
     )
 
 
-def _texts(alpha: float, students: Students, threshold: float, way_on: str = "") -> dict[str, str]:
+def _texts(alpha: float, students: Students, threshold: float, way_on: str) -> dict[str, str]:
     model = students.chosen
     solution, cut = solved(model, alpha), None
     gap = solution.gap if solution else 0
@@ -97,10 +97,6 @@ def _texts(alpha: float, students: Students, threshold: float, way_on: str = "")
         "cut": f"any threshold below {figures(gap)}" if threshold < gap else f"a threshold of {given(threshold)}",
         "capacity": figures(model.greatest_alpha) if students.noise and not students.method.penalised else "",
     }
-
-
-def texts_of_one_method(alpha: float, students: Students, threshold: float) -> dict[str, str]:
-    return _texts(alpha, students, threshold)
 
 
 def texts(alpha: float, students: Students, threshold: float) -> dict[str, str]:
