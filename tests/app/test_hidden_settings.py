@@ -73,7 +73,7 @@ class Seen:
     """What a visitor sees at these settings, after pressing Run where there is one."""
 
     def __init__(self, state):
-        visit = self.visit = Visit(urlencode(state)).settle(extras=True)
+        visit = self.visit = Visit(urlencode(state), here=True).settle(extras=True)
         assert visit.notices == []
         if "run" in self.shown("data-action"):
             visit.request({"action": "run"})

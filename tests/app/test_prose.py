@@ -77,7 +77,7 @@ TOUR = [
     ],
     lambda asked, shown: [
         *(asked.alpha, error(asked), shown.alpha, error(shown)),
-        *(solution(state).precision_recall(state.threshold)[0] for state in (asked, shown)),
+        solution(shown).precision_recall(shown.threshold)[0],
         sc.transition().alpha,
     ],
     lambda asked, shown: [
@@ -115,7 +115,7 @@ QUESTIONS = [step for steps in LESSON.values() for step in steps if step.questio
 
 @pytest.mark.parametrize("step", [step for step in QUESTIONS if not step.cover], ids=lambda step: step.title)
 def test_a_question_that_covers_nothing_has_not_drawn_its_answer_already(step):
-    visits = [Visit(urlencode(step.settings(revealed))) for revealed in (False, True)]
+    visits = [Visit(urlencode(step.settings(revealed)), here=True) for revealed in (False, True)]
     plot = next(plot for plot in visits[1].session.tab.view.plots if plot.name == step.plot)
     data = [layer.name for layer in plot.layers if layer.is_data and layer.name != "current"]
     before, after = ([visit.layer(plot.name, name)["y"].tobytes() for name in data] for visit in visits)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from matplotlib.path import Path
 
 import sparsity_core as sc
 from sparsity_core.geometry import LESSON_MATRIX
+from sparsity_lab.settings import link
 from sparsity_lab.settings.functions import call_with
 from sparsity_lab.settings.kinds import values_of
 from sparsity_lab.settings.methods import METHODS
@@ -18,9 +20,11 @@ from sparsity_lab.tabs.explore.error import ERROR
 from sparsity_lab.tabs.explore.geometry import GEOMETRY
 from sparsity_lab.tabs.explore.sentences import texts
 from sparsity_lab.tabs.explore.strip import INPUTS
-from sparsity_lab.tabs.registry import Settings
-from tests.app.visitor import Visit
+from sparsity_lab.tabs.registry import TABS, Settings
+from sparsity_lab.wording import rich
+from tests.app import visitor
 
+Visit = partial(visitor.Visit, here=True)
 OUTCOMES = ("found", "missed", "wrongly_picked", "rightly_ignored")
 
 
@@ -157,7 +161,10 @@ def test_explore_in_random_states():
     ],
 )
 def test_particular_states(query, name, said, unsaid):
-    words = Visit(query).words(name)
+    settings = Settings()
+    assert link.apply(settings, link.parse(query)) == []
+    written = [call_with(each.write, values_of(settings)) for each in TABS[settings.tab].view_at(settings).texts]
+    words = Markup(rich(next(each[name] for each in written if name in each))).striptags()
     assert said in words
     assert unsaid not in words
 
@@ -296,7 +303,7 @@ def test_a_small_lasso_sample_is_drawn_large_and_its_least_error_has_a_tick():
 @pytest.mark.slow
 @pytest.mark.parametrize(("plot", "other"), [("noise-map", "noise"), ("sparsity-map", "sparsity")])
 def test_a_maps_colour_names_the_true_winner(plot, other):
-    frame = Visit("tab=theory&topic=maps&noise=0.004").frames()[plot]
+    frame = next(each for each in TABS["theory"].plots if each.name == plot).frame(values_of(Settings(noise=0.004)))
     scale = np.log if other == "sparsity" else np.asarray
     bands = [
         (name[:2], Path(np.column_stack([np.log(part["x"]), scale(part["y"])])))

@@ -19,14 +19,19 @@ async def _called(function, *arguments):
 
 
 class Visit:
-    """Keeps what a page would show. Unless told otherwise, it waits until no plot or text is out of date."""
+    """Keeps what a page would show. Unless told otherwise, it waits until no plot or text is out of date.
 
-    def __init__(self, query="", settle=True):
+    With `here`, the opening view is computed in this process, whose caches the test then shares, and not in the pool.
+    """
+
+    def __init__(self, query="", settle=True, here=False):
         self.replies, self._ids, self._arrived = [], itertools.count(1), asyncio.Event()
         self.values, self.texts, self.plots, self._layers, self.deliveries = {}, {}, {}, {}, []
         self.notices, self.news = [], 0
         self.session = Session(link.parse(query), self._receive)
         self.settings = self.session.settings
+        if here:
+            self.session.compute_now()
         self._receive(LOOP.run_until_complete(_called(self.session.opening)))
         if settle:
             self.settle()

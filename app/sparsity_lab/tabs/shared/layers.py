@@ -1,14 +1,10 @@
 """Layers and axis ranges that several plots have in common."""
 
-from collections.abc import Iterable
-from dataclasses import replace
-
 from sparsity_core.analysis import Line, sweeps
 from sparsity_core.model import ALPHA
 from sparsity_core.theory import Model
 from sparsity_lab.drawing.declaration import Axis, Columns, Handle, Layer, Span, box, words, xy
 from sparsity_lab.settings.methods import METHODS
-from sparsity_lab.settings.students import Students
 from sparsity_lab.wording import figures
 
 METHOD_LINES = tuple(
@@ -32,7 +28,7 @@ OTHER_THEORY = tuple(
     for theory, words in (("symmetric", "paper's"), ("corrected", "corrected"))
 )
 
-_ROOM = 1.18
+ROOM = 1.18
 """How far the α axis must reach past the capacity for the shade to hold its label."""
 
 ALPHA_AXIS = Axis("examples per input α")
@@ -57,14 +53,6 @@ def alpha_focus(sparsity: float) -> float:
     )
 
 
-def alpha_range(alpha: float, sparsity: float, capacity: float) -> Span:
-    """The focus, widened to take in α, and the capacity too if that is not far off."""
-    end = max(alpha_focus(sparsity), round_up(1.02 * alpha))
-    if capacity < 2.5 * end:
-        end = max(end, round_up(_ROOM * capacity))
-    return 0, min(end, 1.02 * ALPHA.high)
-
-
 def along(line: Line) -> Columns:
     return xy(line.alpha, line.values)
 
@@ -73,17 +61,8 @@ def against_alpha(model: Model, measure: str) -> Line:
     return sweeps.line(model, alpha_focus(model.teacher.sparsity), measure)
 
 
-def other_theory(students: Students) -> dict[str, Columns]:
-    """The data of `OTHER_THEORY`: the chosen method's error in the theory that is not chosen."""
-    other = replace(students, rsb=1 - students.rsb)
-    if other.chosen == students.chosen:
-        return {}
-    name = f"{students.norm} {'corrected' if other.rsb else 'symmetric'}"
-    return {name: along(against_alpha(other.chosen, "generalization_error"))}
-
-
-def others(chosen: str, keys: Iterable[str] = METHODS) -> frozenset[str]:
-    return frozenset(keys) - {chosen}
+def others(chosen: str) -> frozenset[str]:
+    return frozenset(METHODS) - {chosen}
 
 
 def beyond_capacity(
@@ -93,7 +72,7 @@ def beyond_capacity(
     if capacity >= ALPHA.high:
         return {}
     text = "the others \ncannot fit \nevery label " if carries_on else "no weights \nfit every \nlabel "
-    label = [(x_range[1], height, text)] if _ROOM * capacity <= x_range[1] else []
+    label = [(x_range[1], height, text)] if ROOM * capacity <= x_range[1] else []
     return {"beyond capacity": box(capacity, 2 * ALPHA.high, *y_range), "capacity": words(*label)}
 
 

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from sparsity_lab.settings.functions import SettingGroup
 from sparsity_lab.settings.methods import METHODS
 from sparsity_lab.settings.numbers import write_number
 from sparsity_lab.settings.students import Students
+from sparsity_lab.tabs.shared import learning
 from sparsity_lab.tabs.shared.layers import (
     ALPHA_AXIS,
     ALPHA_HANDLE,
@@ -20,17 +20,12 @@ from sparsity_lab.tabs.shared.layers import (
     BEYOND,
     CURRENT,
     ERROR_AXIS,
-    ERROR_RANGE,
     METHOD_LINES,
     against_alpha,
     along,
     alpha_focus,
-    alpha_range,
-    beyond_capacity,
 )
 from sparsity_lab.wording import figures
-
-Fold: TypeAlias = fold.Fold
 
 
 @dataclass(frozen=True)
@@ -50,20 +45,20 @@ class Subject(SettingGroup):
         return Students(self.sparsity, self.noise, self.teacher, norm, self.p, logistic_penalty=None, rsb=0)
 
     @property
-    def fold(self) -> Fold | None:
+    def fold(self) -> "fold.Fold | None":
         equations = self.students.chosen.equations
         assert equations is not None
         return fold.close_up(equations)
 
 
-def stops_across(found: Fold) -> str:
+def stops_across(found: fold.Fold) -> str:
     """For α's slider, whose usual steps can be wider than the whole fold."""
     low, high = found.window
     digits = 2 - math.floor(math.log10(high - low))
     return " ".join(map(write_number, np.unique(np.linspace(low, high, 61).round(digits))))
 
 
-def _close_up(key: str, found: Fold, measure: str, alpha: float) -> tuple[dict[str, Columns], Span]:
+def _close_up(key: str, found: fold.Fold, measure: str, alpha: float) -> tuple[dict[str, Columns], Span]:
     def line(stretch: fold.Stretch) -> Columns:
         return xy(stretch.alpha, getattr(stretch, measure))
 
@@ -89,13 +84,8 @@ def draw_branches(alpha: float, subject: Subject) -> Frame:
     students, found = subject.students, subject.fold
     key, model = students.norm, students.chosen
     if found is None:
-        x_range = alpha_range(alpha, students.sparsity, model.greatest_alpha)
-        layers = {
-            key: along(against_alpha(model, "generalization_error")),
-            **beyond_capacity(model.greatest_alpha, x_range, ERROR_RANGE, height=0.44),
-            "alpha": xy(alpha, ERROR_RANGE),
-        }
-        return Frame(layers, x_range, ERROR_RANGE, caption=f"{students.name} does not fold here")
+        layers = {key: along(against_alpha(model, learning.ERROR))}
+        return learning.frame(alpha, students, layers, caption=f"{students.name} does not fold here")
     layers, y_range = _close_up(key, found, "error", alpha)
     if not found.window[0] <= alpha <= min(found.window[1], model.greatest_alpha):
         return Frame(layers, found.window, y_range, caption="your α is outside this close-up")

@@ -61,7 +61,7 @@ def _layers(found: PhaseMap) -> dict[str, Columns]:
 
 
 @dataclass(frozen=True)
-class Ring(SettingGroup):
+class Place(SettingGroup):
     """The visitor's place on the maps."""
 
     alpha: float
@@ -80,8 +80,12 @@ class Ring(SettingGroup):
 _map = lru_cache(maxsize=32)(map_along)
 
 
-def _frame(ring: Ring, parameter: Literal["sparsity", "noise"]) -> Frame:
-    found, alpha, value = _map(Slice.through(ring.model("L0").teacher, parameter)), ring.alpha, getattr(ring, parameter)
+def _frame(place: Place, parameter: Literal["sparsity", "noise"]) -> Frame:
+    found, alpha, value = (
+        _map(Slice.through(place.model("L0").teacher, parameter)),
+        place.alpha,
+        getattr(place, parameter),
+    )
     y_range = found.values[0], found.values[-1]
     inside = y_range[0] <= value <= y_range[1] and ALPHA_RANGE[0] <= alpha <= ALPHA_RANGE[1]
     tied = abs(found.error_ratio - 1).max() < 0.01
@@ -94,13 +98,12 @@ def _frame(ring: Ring, parameter: Literal["sparsity", "noise"]) -> Frame:
     )
 
 
-def draw_sparsity_map(ring: Ring) -> Frame:
-    return _frame(ring, "sparsity")
+def draw_sparsity_map(place: Place) -> Frame:
+    return _frame(place, "sparsity")
 
 
-def draw_noise_map(alpha: float, noise: float, sparsity: float, teacher: str | tuple[float, ...]) -> Frame:
-    """The order of the arguments is that of the columns in its CSV."""
-    return _frame(Ring(alpha, sparsity, noise, teacher), "noise")
+def draw_noise_map(place: Place) -> Frame:
+    return _frame(place, "noise")
 
 
 _ALPHA_AXIS = Axis(ALPHA_AXIS.label, log=True, ticks=_ticks(0.01, 0.1, 1, 10))

@@ -15,7 +15,7 @@ from sparsity_lab.wording import figures, given, percent, share
 
 from .curves import SYMBOLS
 from .fold import Subject, stops_across
-from .maps import Ring
+from .maps import Place
 
 
 def _unused_controls(students: ThermalStudents) -> str:
@@ -102,7 +102,7 @@ def coupling(p: float) -> dict[str, str]:
     return {"sentence": f"With p = {given(p)}, {zero}, and then {then}.", "standing": "", "switchable": Flag("")}
 
 
-def _symmetric_only(students: Subject | Ring, exact: bool = False) -> dict[str, str]:
+def _symmetric_only(students: Subject | Place, exact: bool = False) -> dict[str, str]:
     return {
         "standing": sentences.EXACT if exact else sentences.SYMMETRIC,
         "switchable": Flag(""),
@@ -140,12 +140,12 @@ def fold(alpha: float, subject: Subject) -> dict[str, str]:
     }
 
 
-def maps(ring: Ring) -> dict[str, str]:
-    errors = sorted((solution.generalization_error, norm) for norm, solution in ring.solutions.items())
+def maps(place: Place) -> dict[str, str]:
+    errors = sorted((solution.generalization_error, norm) for norm, solution in place.solutions.items())
     if not errors:
-        return {"sentence": sentences.no_solution(ring.model("L0"), ring.alpha), **_symmetric_only(ring)}
+        return {"sentence": sentences.no_solution(place.model("L0"), place.alpha), **_symmetric_only(place)}
     (least, winner), (most, loser) = errors
     verdict = f"**{winner} wins:** its error is {figures(least)}, and {percent(most / least - 1)} higher for {loser}"
     if most < 1.01 * least:
         verdict = f"L0 and L1 **tie within 1%**, with an error of {figures(least)}"
-    return {"sentence": f"At your settings, {verdict}. Click a map to move there.", **_symmetric_only(ring)}
+    return {"sentence": f"At your settings, {verdict}. Click a map to move there.", **_symmetric_only(place)}

@@ -4,7 +4,7 @@ from sparsity_lab.settings.students import ThermalStudents, solved
 from sparsity_lab.tabs.shared.snippets import HEADER, call, printed, solution
 
 from .fold import Subject
-from .maps import Ring
+from .maps import Place
 
 
 def curves(alpha: float, students: ThermalStudents) -> str:
@@ -36,7 +36,7 @@ def fold(alpha: float, subject: Subject) -> str:
     return lines + loop + printed(branch="branch.generalization_error, branch.cost")
 
 
-def maps(ring: Ring) -> str:
-    lines = HEADER + printed(capacity=call("sc.capacity", sparsity=ring.sparsity, noise=ring.noise))
-    solves = {norm: call("sc.solve", **vars(ring), norm=norm) for norm in ring.solutions}
+def maps(place: Place) -> str:
+    lines = HEADER + printed(capacity=call("sc.capacity", sparsity=place.sparsity, noise=place.noise))
+    solves = {norm: call("sc.solve", **vars(place), norm=norm) for norm in place.solutions}
     return lines + printed(**{norm: f"{solve}.generalization_error" for norm, solve in solves.items()})
