@@ -10,8 +10,8 @@ from tests.app.test_hidden_settings import VIEWS, holds, layout
 from tests.app.visitor import Visit
 
 
-def press(visit, button):
-    visit.set(**dict(parse_qsl(button["data-set"], keep_blank_values=True)))
+def press(visit, button, waits=True):
+    (visit.request if waits else visit.ask)({"set": dict(parse_qsl(button["data-set"], keep_blank_values=True))})
     assert visit.notices == []
 
 
@@ -55,10 +55,12 @@ WITH_BUTTONS = [
 @pytest.mark.slow
 @pytest.mark.parametrize("view", WITH_BUTTONS, ids=urlencode)
 def test_a_button_that_names_a_state_leads_to_it(view):
-    visit, pressed = Visit(f"{urlencode(view)}&{LEFT_OVER[view['tab']]}"), 0
+    waits = view["tab"] != "plan"  # A plan's plots are slow, and its buttons do not depend on them.
+    visit, pressed = Visit(f"{urlencode(view)}&{LEFT_OVER[view['tab']]}", settle=waits, here=waits), 0
     for button in layout(view["tab"]).select("aside [data-set][data-pressed-when]"):
         if all(holds(part["data-when"], visit.values) for part in (button, *button.parents) if part.get("data-when")):
-            press(visit, button)
+            press(visit, button, waits)
             assert holds(button["data-pressed-when"], visit.values), button.text
             pressed += 1
+    visit.session.close()
     assert pressed

@@ -15,12 +15,14 @@ from sparsity_lab.settings import link
 from sparsity_lab.settings.functions import call_with
 from sparsity_lab.settings.kinds import values_of
 from sparsity_lab.settings.methods import METHODS
+from sparsity_lab.settings.model import Pin
 from sparsity_lab.tabs.explore.density import DENSITY
 from sparsity_lab.tabs.explore.error import ERROR
 from sparsity_lab.tabs.explore.geometry import GEOMETRY
 from sparsity_lab.tabs.explore.sentences import texts
 from sparsity_lab.tabs.explore.strip import INPUTS
 from sparsity_lab.tabs.registry import TABS, Settings
+from sparsity_lab.tabs.shared.sentences import pinned
 from sparsity_lab.wording import rich
 from tests.app import visitor
 
@@ -174,9 +176,7 @@ def test_no_solution_is_promised_beyond_the_capacity():
 
 
 def test_the_pins_note_has_the_field_and_the_temperature():
-    visit = Visit("tab=theory&norm=L1&field=3&beta=2")
-    visit.request({"action": "pin"})
-    assert visit.texts["pin"].endswith("on Theory, with h = 3 and β = 2.")
+    assert pinned(Pin.of(values_of(Settings(norm="L1", field=3, beta=2)))).endswith("on Theory, with h = 3 and β = 2.")
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,8 @@ from sparsity_lab.tabs.shared.layers import (
 )
 from sparsity_lab.wording import figures
 
+Fold = fold.Fold
+
 
 @dataclass(frozen=True)
 class Subject(SettingGroup):
@@ -45,20 +47,20 @@ class Subject(SettingGroup):
         return Students(self.sparsity, self.noise, self.teacher, norm, self.p, logistic_penalty=None, rsb=0)
 
     @property
-    def fold(self) -> "fold.Fold | None":
+    def fold(self) -> Fold | None:
         equations = self.students.chosen.equations
         assert equations is not None
         return fold.close_up(equations)
 
 
-def stops_across(found: fold.Fold) -> str:
+def stops_across(found: Fold) -> str:
     """For α's slider, whose usual steps can be wider than the whole fold."""
     low, high = found.window
     digits = 2 - math.floor(math.log10(high - low))
     return " ".join(map(write_number, np.unique(np.linspace(low, high, 61).round(digits))))
 
 
-def _close_up(key: str, found: fold.Fold, measure: str, alpha: float) -> tuple[dict[str, Columns], Span]:
+def _close_up(key: str, found: Fold, measure: str, alpha: float) -> tuple[dict[str, Columns], Span]:
     def line(stretch: fold.Stretch) -> Columns:
         return xy(stretch.alpha, getattr(stretch, measure))
 
