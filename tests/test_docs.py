@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import sparsity_core as sc
+from sparsity_lab.cli import main
 from sparsity_lab.tabs.registry import SETTINGS
 
 ROOT = Path(__file__).parents[1]
@@ -29,11 +30,20 @@ def test_the_examples_of_experiments_run():
 
 
 @pytest.mark.slow
-def test_the_worked_plan_prints_what_its_comments_say(capsys):
+def test_the_worked_plan_prints_what_its_comments_say(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     names = {}
-    for program in re.findall(r"```python\n(.*?)```", PAGES[ROOT / "docs" / "planning.md"], re.DOTALL):
-        exec(program, names)
-        assert capsys.readouterr().out.splitlines() == re.findall(r"^print.*  # (.*)", program, re.MULTILINE)
+    for kind, text in re.findall(r"```(python|sh)\n(.*?)```", PAGES[ROOT / "docs" / "planning.md"], re.DOTALL):
+        if kind == "sh":
+            assert main(text.split()[1:]) == 0
+            names["printed"] = names.get("printed", "") + capsys.readouterr().out
+        else:
+            exec(text, names)
+            assert capsys.readouterr().out.splitlines() == re.findall(r"^print.*  # (.*)", text, re.MULTILINE)
+    assert f"Samples needed: {names['plan'].samples:,}" in names["printed"]
+    assert (tmp_path / "found.csv").read_text().count("True") == names["found"]["picked"].sum()
+    for change, samples in re.findall(r"^\| `(\w+=.*?)`.* \| ([\d,]+) \|", PAGES[ROOT / "docs" / "planning.md"], re.M):
+        assert f"{sc.plan(**names['study'] | eval(f'dict({change})')).samples:,}" == samples
 
 
 def test_every_link_key_is_documented():

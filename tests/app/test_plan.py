@@ -13,6 +13,7 @@ from sparsity_lab.settings.kinds import values_of
 from sparsity_lab.tabs.plan import sentences
 from sparsity_lab.tabs.plan.design import STARTS, Design
 from sparsity_lab.tabs.plan.tab import Plan
+from sparsity_lab.tabs.plan.upload import MOST_BYTES
 from sparsity_lab.tabs.registry import Settings, recorded
 from sparsity_lab.tabs.tour import Step
 from tests.app.visitor import Visit
@@ -246,3 +247,9 @@ def test_a_check_counts_studies_and_belongs_to_its_settings():
     assert visit.words("check").startswith(f"{check.successes} of 50 simulated studies")
     visit.set(plan_relevant=4)
     assert visit.words("check") == ""
+
+
+@pytest.mark.parametrize("action", [f"upload 0 {MOST_BYTES + 1} YSxi", "upload 3 9 YSxi"])
+def test_an_upload_that_is_too_large_or_has_a_gap_is_refused(action):
+    with pytest.raises(ValueError, match="did not arrive whole, or has over 40 MB"):
+        Plan(Settings(), lambda: None).act(action)

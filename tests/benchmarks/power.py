@@ -18,7 +18,7 @@ from sparsity_core.experiments.threads import single_blas_thread
 from sparsity_core.numerics.descent import SQUARED, penalised_fit
 
 INPUTS, RELEVANT, R2, POWER = 20_000, 50, 0.5, 0.8
-STUDY = {"inputs": INPUTS, "relevant": RELEVANT, "outcome": "continuous", "r2": R2}
+STUDY = {"inputs": INPUTS, "relevant": RELEVANT, "outcome": "continuous", "r2": R2, "correlation": 0}
 SAMPLES, STUDIES = (1300, 1400, 1500, 1600, 1700), 60
 SOLVERS = {
     "scikit-learn": lambda X, y, alpha: Lasso(alpha, fit_intercept=False, copy_X=False).fit(X, y).coef_,

@@ -193,7 +193,7 @@ RESULTS = {
     "logistic": lambda x: sc.solve(x, norm="logistic"),
     "fixed point": lambda x: sc.message_passing(x),
     "fixed points": lambda x: sc.message_passing([x]),
-    "plan": lambda x: sc.plan(inputs=100, relevant=5, recall=x),
+    "plan": lambda x: sc.plan(inputs=100, relevant=5, auc=0.9, correlation=0, recall=x),
     "runs": lambda x: sc.experiments.run("convex", [x, 9], size=20, instances=1, noise=1),
     "instance": lambda x: sc.experiments.instance(x),
     "minimum": lambda x: sc.geometry.constrained_minimum([1, 1], np.eye(2), x),

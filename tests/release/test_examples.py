@@ -14,6 +14,17 @@ TODAY = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "README.md"
 COMMANDS = [shlex.split(line, comments=True)[1:] for page in EXAMPLES.values() for line in page["commands"]]
 LONG = {"serve", "export", "simulate", "plan", "--runs", "corrected.pdf", "corrected.csv", "figure4.pdf", "lasso.png"}
 """Commands with these words take many seconds. Smaller ones of each kind run in tests/cli."""
+UPGRADES = {
+    "cases=0.2, power=0.8)": "cases=0.2, power=0.8, correlation=0)",
+    "r2=0.5, power=0.8)": "r2=0.5, power=0.8, correlation=0)",
+    "flips=0.05)\nprint(plan": "flips=0.05, auc=1, correlation=0, power=None)\nprint(plan",
+    "plan.keep": "plan.picks",
+    "correlation, group = sc.pilot_groups(pilot)": "",
+    "correlation=correlation, group=group": "pilot=pilot",
+    "print(correlation, group,": "print(trait.pilot,",
+    "check(trait, studies=20)": "check(trait, studies=2)",
+}
+"""The steps that CHANGELOG.md gives for plans. The last only saves time."""
 
 
 def runnable(page):
@@ -31,6 +42,8 @@ def test_the_programs_of_a_page_run(name, tmp_path, monkeypatch):
     while programs and f"```python\n{programs[-1]}```" in TODAY:
         programs.pop()
     for program in programs:
+        for old, new in UPGRADES.items():
+            program = program.replace(old, new)
         exec(program, names)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
+from sparsity_core import Pilot
 from sparsity_lab.tabs.shared.tab import Tab, Texts, View
 
 from . import sentences
@@ -11,18 +12,20 @@ from .lists import PICKS, PRECISION
 from .need import CHANCE, GROWTH
 from .settings import PlanSettings
 from .trial import STUDIES, Trial
+from .upload import MOST_BYTES, Upload
 
 _TEXTS = (Texts(sentences.answer, slow=True), Texts(sentences.score, "score", slow=True))
 
 
 class Plan(Tab):
     name = "plan"
-    context = {"starts": STARTS, "studies": STUDIES, "most_bytes": 20_000_000}
+    context = {"starts": STARTS, "studies": STUDIES, "most_bytes": MOST_BYTES}
     views = {"": View((CHANCE, DRIVERS, GROWTH, PRECISION, PICKS), _TEXTS, sentences.snippet)}
 
     def __init__(self, settings: PlanSettings, refresh: Callable[[], None]) -> None:
         super().__init__(settings, refresh)
         self._trial: Trial | None = None
+        self._upload = Upload(self._use_pilot)
 
     @classmethod
     def idle(cls, texts: Mapping[str, str]) -> set[str]:
@@ -37,7 +40,7 @@ class Plan(Tab):
 
     def texts(self) -> dict[str, str]:
         design, trial = self._design, self._trial
-        texts = sentences.folded(design) | {"check": "", "progress": ""}
+        texts = sentences.folded(design) | {"check": "", "progress": "", "upload": self._upload.report}
         if trial and trial.keywords == design.keywords():
             return texts | {"check": trial.report, "progress": trial.progress}
         if trial and trial.is_running:
@@ -53,19 +56,29 @@ class Plan(Tab):
         }
 
     def act(self, action: str) -> None:
-        match action:
-            case "check":
-                self.close()
+        match action.split(" "):
+            case ["check"]:
+                self._cancel_check()
                 self._trial = Trial(self._design.keywords(), self._redraw_if_in_view)
-            case "cancel":
-                self.close()
+            case ["cancel"]:
+                self._cancel_check()
+            case ["upload", start, size, piece]:
+                self._upload.receive(int(start), int(size), piece, self.settings.plan_inputs)
             case _:
                 super().act(action)
+
+    def _use_pilot(self, pilot: Pilot | None) -> None:
+        self.settings.plan_pilot = pilot or self.settings.plan_pilot
+        self._redraw_if_in_view()
 
     def _redraw_if_in_view(self) -> None:
         if self.settings.tab == self.name:
             self.refresh()
 
-    def close(self) -> None:
+    def _cancel_check(self) -> None:
         if self._trial:
             self._trial.cancel()
+
+    def close(self) -> None:
+        self._cancel_check()
+        self._upload.cancel()
