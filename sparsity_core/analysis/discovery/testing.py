@@ -67,8 +67,10 @@ def _best_fit(inputs: Array, y: Array, loss: Loss, unpenalised: Array, unit: flo
             break
         freedom = float(len(y) - used)
         if loss is LOGISTIC:
-            weighted = np.hstack([unpenalised, inputs[:, descent.weights != 0]]) * np.sqrt(descent.curvature)[:, None]
-            freedom = float(descent.curvature @ (1 - np.sum(np.linalg.qr(weighted)[0] ** 2, axis=1)))
+            columns = np.hstack([unpenalised, inputs[:, descent.weights != 0]], dtype=np.float32)
+            weighted = columns * descent.curvature.astype(np.float32)[:, None]
+            inverse = np.linalg.pinv(columns.T @ weighted, 1e-6, hermitian=True)
+            freedom = float(descent.curvature.sum() - np.sum(inverse * (weighted.T @ weighted)))
         left_out = loss.total(y, descent.predictions - descent.residual * used / max(freedom, ROUNDING))
         fits.append(_Chosen(left_out, descent.weights, descent.predictions, freedom))
         if len(fits) > 2 and fits[-1].left_out_loss > fits[-2].left_out_loss > 1.000001 * fits[-3].left_out_loss:
