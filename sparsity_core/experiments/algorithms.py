@@ -11,8 +11,6 @@ from sparsity_core.model.arguments import shown
 from sparsity_core.numerics.arrays import Array
 from sparsity_core.numerics.descent import Estimate
 
-from .names import described
-
 # Reading a pipeline's weights takes N² operations, in batches of this many entries.
 MOST_PROBED_INPUTS = 50_000
 PROBE_ENTRIES = 2_000_000
@@ -27,39 +25,40 @@ class Algorithm:
     name: str
     source: Any = field(repr=False)
 
-    @classmethod
-    def checked(cls, source: object) -> "Algorithm | None":
-        """None if `source` is neither an estimator nor a function."""
-        if isinstance(source, type) and hasattr(source, "fit"):
-            raise TypeError(f"method must be an estimator and not its class: write {source.__name__}()")
-        if not (hasattr(source, "fit") or callable(source)):
-            return None
-        return cls(described(source), source)
-
     def __reduce__(self) -> tuple[Any, ...]:
         """By value, so that a lambda, or a function from a notebook, reaches any worker process."""
         import cloudpickle
 
         return _unpickled, (self.name, cloudpickle.dumps(self.source))
 
-    def fit(self, X: Array, y: Array, random: np.random.Generator) -> Estimate:
+    def __str__(self) -> str:
+        return self.name
+
+    def fit(self, X: Array, y: Array, random: np.random.Generator, where: str) -> Estimate:
         """It works on copies, which it may overwrite. The intercept is NaN if the algorithm does not tell it."""
-        X, y = X.copy(), y.copy()
-        given, offset = _fitted(self.source, X, y, random) if hasattr(self.source, "fit") else (self.source(X, y), None)
-        size = X.shape[1]
+        X, y, source = X.copy(), y.copy(), self.source
         try:
-            weights = np.asarray(given)
-        except ValueError:
-            weights = np.asarray(None)
-        if weights.dtype.kind not in "biuf":
-            raise WeightsError(f"the weights must be {size} real numbers, got {shown(given)}")
-        if weights.shape not in ((size,), (1, size), (size, 1)):
-            raise WeightsError(f"the weights must have the shape ({size},), one for each input, got {weights.shape}")
-        weights = weights.astype(float).ravel()
-        if not np.isfinite(weights).all():
-            raise WeightsError(f"{np.sum(~np.isfinite(weights))} of the {size} weights are NaN or infinite")
-        offset = np.asarray(offset)
+            given, offset = _fitted(source, X, y, random) if hasattr(source, "fit") else (source(X, y), None)
+            weights, offset = _checked_weights(given, X.shape[1]), np.asarray(offset)
+        except WeightsError as error:
+            raise ValueError(f"{where}: {error}") from None
+        except Exception as error:
+            raise RuntimeError(f"{where} raised {type(error).__name__}: {error}") from error
         return Estimate(weights, float(offset.item()) if offset.size == 1 and offset.dtype.kind in "iuf" else math.nan)
+
+
+def _checked_weights(given: Any, size: int) -> Array:
+    try:
+        weights = np.asarray(given)
+    except ValueError:
+        weights = np.asarray(None)
+    if weights.dtype.kind not in "biuf":
+        raise WeightsError(f"the weights must be {size} real numbers, got {shown(given)}")
+    if weights.shape not in ((size,), (1, size), (size, 1)):
+        raise WeightsError(f"the weights must have the shape ({size},), one for each input, got {weights.shape}")
+    if not np.isfinite(weights).all():
+        raise WeightsError(f"{np.sum(~np.isfinite(weights))} of the {size} weights are NaN or infinite")
+    return weights.astype(float).ravel()
 
 
 def _unpickled(name: str, source: bytes) -> Algorithm:

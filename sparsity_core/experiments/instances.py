@@ -2,15 +2,16 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
 
+from sparsity_core.model.covariance import Covariance
 from sparsity_core.model.teacher import Teacher
 from sparsity_core.numerics.arrays import Array
 
-from .groups import INDEPENDENT, Groups
+from .groups import correlate
 from .patterns import PATTERNS, Matrix
 
 BINARY, CONTINUOUS = "binary", "continuous"
@@ -45,16 +46,9 @@ class Instance:
     flips: float = 0.0
     outcome: str = BINARY
     cases: float = 0.5
-    groups: Groups = INDEPENDENT
+    covariance: Covariance = Covariance()  # noqa: RUF009
     is_compact: bool = False
     """Gaussian patterns in single precision and stored by column, for a study that would not fit otherwise."""
-
-    def settings(self) -> dict[str, Any]:
-        """What it shares with the other instances of a run, under the names that `run` has for it."""
-        rule = {"sparsity": self.teacher.sparsity, "noise": self.teacher.noise, "teacher": self.teacher.shape.name}
-        inputs = {"patterns": str(self.patterns), "correlation": self.groups.correlation, "group": self.groups.size}
-        own = {name: getattr(self, name) for name in ("size", "seed", "outcome", "flips", "cases")}
-        return {**rule, **inputs, **own}
 
     @property
     def relevant(self) -> int:
@@ -94,7 +88,7 @@ class Instance:
         couplings[support] = self.teacher.shape.draw(random, self.relevant)
         X, taken = self._patterns(random)
         noise, flipped = random.standard_normal(self.examples), random.random(self.examples) < self.flips
-        self.groups.correlate(X, random)
+        correlate(X, self.covariance, random)
         y = self._outcomes(np.asarray(X @ couplings.astype(X.dtype), dtype=float), noise, flipped)
         X *= 1 / math.sqrt(self.size)
         return Draw(couplings, X, y, taken)

@@ -1,7 +1,7 @@
 """Running one task, and what comes of it."""
 
 import math
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -11,11 +11,10 @@ from sparsity_core.numerics.arrays import Array, frozen
 from sparsity_core.numerics.descent import Estimate
 from sparsity_core.theory.penalised import auc
 
-from .algorithms import WeightsError
 from .cone import NoStudentError
-from .groups import on_sphere
+from .groups import loadings, on_sphere, squared_error
 from .instances import CONTINUOUS, Draw, Instance
-from .methods import TRAINERS, TrainingSet
+from .methods import train
 from .patterns import Matrix
 from .tasks import Task
 from .threads import single_blas_thread
@@ -64,7 +63,7 @@ class Record(ReadOnlyArrays):
     @property
     def scaled_teacher(self) -> Array:
         """On the same sphere as `student`."""
-        return on_sphere(self.teacher, self.task.instance.groups)
+        return on_sphere(self.teacher, self.task.instance.covariance)
 
     @property
     def signed_sizes(self) -> Array | None:
@@ -85,19 +84,6 @@ def measures_of(instance: Instance) -> tuple[str, ...]:
     )
 
 
-def _trained(task: Task, draw: Draw, penalty: float, random: np.random.Generator) -> Estimate:
-    instance = task.instance
-    if isinstance(task.method, str):
-        prior = replace(instance.teacher, sparsity=instance.relevant / instance.size)
-        return TRAINERS[task.method](TrainingSet(draw.X, draw.y, prior, task.options._replace(penalty=penalty), random))
-    try:
-        return task.method.fit(draw.X, draw.y, random)
-    except WeightsError as error:
-        raise ValueError(f"{task}: {error}") from None
-    except Exception as error:
-        raise RuntimeError(f"{task} raised {type(error).__name__}: {error}") from error
-
-
 def _held_out_error(patterns: str | Matrix, draw: Draw, student: Array) -> float:
     """How often student and teacher disagree on the rows that were not drawn. A tie counts as half."""
     if not isinstance(patterns, Matrix) or draw.taken is None or len(draw.taken) == len(patterns.values):
@@ -109,7 +95,7 @@ def _held_out_error(patterns: str | Matrix, draw: Draw, student: Array) -> float
 def _fit_to_outcomes(instance: Instance, draw: Draw, fit: Estimate, student: Array, angle: float) -> dict[str, float]:
     """The measures that depend on the kind of outcome. With balanced classes only the direction counts."""
     if instance.outcome == CONTINUOUS:
-        return {"squared_error": float(instance.groups.squared_error(fit.weights, draw.teacher))}
+        return {"squared_error": float(squared_error(fit.weights, draw.teacher, instance.covariance))}
     if instance.cases == 0.5:
         wrong = draw.y * (draw.X @ student) < -MARGIN_TOLERANCE
         return {"training_error": float(wrong.mean()) if student.any() else 0.5}
@@ -121,10 +107,10 @@ def _fit_to_outcomes(instance: Instance, draw: Draw, fit: Estimate, student: Arr
 
 
 def _measured(task: Task, draw: Draw, penalty: float, fit: Estimate) -> Record:
-    instance, groups = task.instance, task.instance.groups
-    student = on_sphere(fit.weights, groups)
+    instance, covariance = task.instance, task.instance.covariance
+    student = on_sphere(fit.weights, covariance)
     student[np.abs(student) < NEGLIGIBLE_COUPLING] = 0
-    learned, target = groups.loadings(student), groups.loadings(on_sphere(draw.teacher, groups))
+    learned, target = loadings(student, covariance), loadings(on_sphere(draw.teacher, covariance), covariance)
     # Unlike the arccosine of the overlap, this keeps its digits at small angles. A zero student gets π/2.
     angle = 2 * math.atan2(np.linalg.norm(learned - target), np.linalg.norm(learned + target))
     picked, found = int(np.count_nonzero(student)), int(np.count_nonzero(student[draw.teacher != 0]))
@@ -148,9 +134,9 @@ def run_task(task: Task) -> Record:
     """Draw the task's instance and train on it. The record depends on the task alone."""
     for_problem, for_student = task.instance.streams()
     with single_blas_thread():
-        draw, penalty = task.instance.draw(for_problem), task.penalty_in_force
+        draw, penalty = task.instance.draw(for_problem), task.penalty
         try:
-            return _measured(task, draw, penalty, _trained(task, draw, penalty, for_student))
+            return _measured(task, draw, penalty, train(task, draw.X, draw.y, for_student))
         except NoStudentError:
             return Record(task, INFEASIBLE, draw.teacher, penalty)
         except ConvergenceError:

@@ -5,17 +5,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from sparsity_core.model.arguments import ALPHAS, CONTINUOUS_NOISE, Range, choice, shown
-from sparsity_core.model.options import Options
+from sparsity_core.model.covariance import Covariance
+from sparsity_core.model.options import OPTIONS, Options
 from sparsity_core.model.teacher import Teacher
-from sparsity_core.theory.methods import METHODS
+from sparsity_core.theory.methods import Method
 from sparsity_core.theory.problem import Model
 
 from .algorithms import Algorithm
-from .groups import Groups
 from .instances import BINARY, CONTINUOUS, Instance, nearest_count
-from .methods import TRAINERS
+from .methods import PENALISED, TRAINERS
+from .names import described
 from .patterns import Matrix, checked_patterns
-from .tasks import Task, is_penalised, name_of
+from .tasks import Task
 
 SEED = Range("seed", 0, 2**32 - 1)
 DEFAULT_SIZE = 200
@@ -39,16 +40,10 @@ LIBRARY_LIMITS = Limits()
 class Schedule:
     """A checked request. Its tasks run through the instances of the first α, then those of the next."""
 
-    method: str | Algorithm
+    template: Task
     alphas: tuple[float, ...]
     instances: int
-    template: Instance
-    l1_ratio: float
     tasks: tuple[Task, ...]
-
-    @property
-    def is_penalised(self) -> bool:
-        return is_penalised(self.method)
 
 
 def _checked_size(size: object, sparsity: float, patterns: str | Matrix, limits: Limits) -> int:
@@ -66,31 +61,21 @@ def _checked_size(size: object, sparsity: float, patterns: str | Matrix, limits:
     return count
 
 
-def checked_template(
-    *,
-    size: object,
-    seed: object,
-    sparsity: object,
-    noise: object,
-    teacher: object,
-    patterns: object,
-    outcome: object,
-    limits: Limits = LIBRARY_LIMITS,
-    **given: object,
-) -> Instance:
-    """What the instances of a run share. `given` may hold flips, cases, correlation and group."""
-    rule, inputs = Teacher.checked(sparsity, noise, teacher), checked_patterns(patterns)
-    options, kind = Options.checked(**given), choice("outcome", outcome, {BINARY: BINARY, CONTINUOUS: CONTINUOUS})
+def checked_instance(options: Options, outcome: object, limits: Limits, **given: object) -> Instance:
+    """What the instances of a run share. `given` holds size, seed, sparsity, noise, teacher and patterns."""
+    rule = Teacher.checked(given["sparsity"], given["noise"], given["teacher"])
+    inputs = checked_patterns(given["patterns"])
+    kind = choice("outcome", outcome, {BINARY: BINARY, CONTINUOUS: CONTINUOUS})
     if kind == CONTINUOUS:
         CONTINUOUS_NOISE.number(rule.noise)
         for name in ("flips", "cases"):
             if (value := getattr(options, name)) != getattr(Options(), name):
                 raise ValueError(f"{name}={shown(value)} is for a binary outcome, and this one is continuous")
-    groups = Groups(options.correlation, options.group)
-    if groups.are_correlated and inputs != "gaussian":
+    covariance = Covariance(options.correlation, options.group)
+    if not covariance.is_independent and inputs != "gaussian":
         raise ValueError("correlation is for patterns='gaussian': ±1 patterns have none, and a matrix has its own")
-    size = _checked_size(size, rule.sparsity, inputs, limits)
-    return Instance(SEED.integer(seed), 0, size, 0, rule, inputs, options.flips, kind, options.cases, groups)
+    size, seed = _checked_size(given["size"], rule.sparsity, inputs, limits), SEED.integer(given["seed"])
+    return Instance(seed, 0, size, 0, rule, inputs, options.flips, kind, options.cases, covariance)
 
 
 def checked_examples(alpha: float, template: Instance, limits: Limits = LIBRARY_LIMITS) -> int:
@@ -114,47 +99,42 @@ def checked_examples(alpha: float, template: Instance, limits: Limits = LIBRARY_
 
 
 def _checked_method(method: object) -> str | Algorithm:
-    try:
+    if isinstance(method, str):
         return choice("method", method, {name: name for name in TRAINERS})
-    except TypeError:
-        if algorithm := Algorithm.checked(method):
-            return algorithm
+    if isinstance(method, type) and hasattr(method, "fit"):
+        raise TypeError(f"method must be an estimator and not its class: write {method.__name__}()")
+    if hasattr(method, "fit") or callable(method):
+        return Algorithm(described(method), method)
     raise TypeError(
         f"method must be one of {', '.join(map(repr, TRAINERS))}, an estimator with fit(X, y) and coef_, "
         f"or a function (X, y) -> weights, got {shown(method)}"
     )
 
 
-def _natural_outcome(method: str | Algorithm) -> str:
-    return CONTINUOUS if is_penalised(method) and METHODS[name_of(method)].is_regression else BINARY
+def _outcome_of(norm: Method | None) -> str:
+    return CONTINUOUS if norm and norm.is_regression else BINARY
 
 
-def _takes_cases(method: str) -> bool:
-    return method in METHODS and METHODS[method].takes("cases")
+def _those(that: Callable[[Method | None], object]) -> str:
+    return "method=" + " or ".join(repr(name) for name in TRAINERS if that(PENALISED.get(name)))
 
 
-def _those(that: Callable[[str], bool]) -> str:
-    return "method=" + " or ".join(map(repr, filter(that, TRAINERS)))
-
-
-def _refuse_misfits(task: Task) -> None:
+def _refuse_misfits(method: str | Algorithm, norm: Method | None, instance: Instance, options: Options) -> None:
     """What the method would ignore, or could not learn from."""
-    method, template = task.method, task.instance
-    if not is_penalised(method):
-        idle = f"of {_those(is_penalised)}, and would change nothing in {name_of(method)}"
-        if task.penalty != "best":
-            raise ValueError(f"penalty is the λ {idle}")
-        if task.l1_ratio != 1:
-            raise ValueError(f"l1_ratio mixes the penalty {idle}")
+
+    def takes(option: str) -> Callable[[Method | None], object]:
+        return lambda norm: norm and norm.takes(option)
+
+    for name in ("penalty", "l1_ratio"):
+        if getattr(options, name) != getattr(Options(), name) and not takes(name)(norm):
+            raise ValueError(f"{name} is for {_those(takes(name))}, and would change nothing in {method}")
     if isinstance(method, Algorithm):
         return
-    if template.outcome != _natural_outcome(method):
-        takers = _those(lambda name: _natural_outcome(name) == template.outcome)
-        raise ValueError(f"outcome={template.outcome!r} is for {takers} or your own algorithm, and not for {method}")
-    if template.cases != 0.5 and not _takes_cases(method):
-        raise ValueError(f"cases needs an intercept, which {method} lacks: use {_those(_takes_cases)}, or your own")
-    if is_penalised(method) and task.penalty == "best":
-        _ = Model(template.teacher, METHODS[method], task.options).solver  # The theory may refuse to find it.
+    if instance.outcome != _outcome_of(norm):
+        takers = _those(lambda norm: _outcome_of(norm) == instance.outcome)
+        raise ValueError(f"outcome={instance.outcome!r} is for {takers} or your own algorithm, and not for {method}")
+    if instance.cases != 0.5 and not takes("cases")(norm):
+        raise ValueError(f"cases needs an intercept, which {method} lacks: use {_those(takes('cases'))}, or your own")
 
 
 def schedule(
@@ -162,14 +142,13 @@ def schedule(
     alphas: object,
     *,
     instances: object,
-    penalty: object = "best",
-    l1_ratio: object = 1.0,
     outcome: object = None,
     limits: Limits = LIBRARY_LIMITS,
-    **problem: object,
+    **given: object,
 ) -> Schedule:
-    """Check the arguments of `run` and list its tasks. `problem` holds those of `checked_template`."""
+    """Check the arguments of `run` and list its tasks. `given` holds the options, and those of `checked_instance`."""
     trainer = _checked_method(method)
+    norm = PENALISED.get(trainer) if isinstance(trainer, str) else None
     grid = tuple(ALPHAS.sequence(alphas).tolist())
     instances = Range("instances", 1, limits.instances).integer(instances)
     if len(grid) * instances > limits.tasks:
@@ -177,15 +156,16 @@ def schedule(
             f"{len(grid):,} alphas with {instances:,} instances each are too many: "
             f"their product may be at most {limits.tasks:,}"
         )
-    outcome = _natural_outcome(trainer) if outcome is None else outcome
-    template = checked_template(**problem, outcome=outcome, limits=limits)
-    options = Options.checked(penalty=penalty, l1_ratio=l1_ratio)
-    model = Task(trainer, math.nan, template, options.penalty, options.l1_ratio)
-    _refuse_misfits(model)
-    counts = {alpha: checked_examples(alpha, template, limits) for alpha in grid}
+    options = Options.checked(**{name: given.pop(name) for name in OPTIONS if name in given})
+    first = checked_instance(options, _outcome_of(norm) if outcome is None else outcome, limits, **given)
+    _refuse_misfits(trainer, norm, first, options)
+    template = Task(trainer, 0.0, first, Model(first.teacher, norm, options) if norm else None)
+    if template.model and options.penalty == "best":
+        _ = template.model.solver  # The theory may refuse to find it.
+    counts = {alpha: checked_examples(alpha, first, limits) for alpha in grid}
     tasks = tuple(
-        replace(model, alpha=alpha, instance=replace(template, examples=counts[alpha], index=index))
+        replace(template, alpha=alpha, instance=replace(first, examples=counts[alpha], index=index))
         for alpha in grid
         for index in range(instances)
     )
-    return Schedule(trainer, grid, instances, template, options.l1_ratio, tasks)
+    return Schedule(template, grid, instances, tasks)

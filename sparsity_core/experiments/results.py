@@ -9,23 +9,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sparsity_core.model.arguments import Range
+from sparsity_core.model.covariance import Covariance
 from sparsity_core.model.options import PENALTY, Options
 from sparsity_core.numerics.arrays import Array, frozen
 from sparsity_core.numerics.descent import SQUARED, penalised_path
 
-from .groups import Groups
+from .groups import squared_error
 from .instances import nearest_count
 from .records import MEASURES, OCCASIONAL_MEASURES, SOLVED, STATUSES, ReadOnlyArrays
 from .summaries import mean_and_error
+from .tasks import Task
 
 if TYPE_CHECKING:
     import pandas as pd
 
 PRINTED_ALPHAS = 10
-SETTINGS = (
-    *("size", "seed", "sparsity", "noise", "teacher", "patterns"),
-    *("outcome", "flips", "cases", "correlation", "group", "l1_ratio"),
-)
 _THRESHOLDS = Range("threshold", 0, math.inf)
 _WEIGHTS = Range("weights", -math.inf, math.inf)
 
@@ -45,7 +43,7 @@ class Dataset(ReadOnlyArrays):
     y: Array
     """The labels ±1, or a continuous outcome."""
     teacher: Array
-    _groups: Groups
+    _covariance: Covariance
 
     def lasso_path(self, penalties: ArrayLike, l1_ratio: float = 1.0) -> Iterator[Array]:
         """Fit the Lasso, or the elastic net, at one penalty after another. Falling penalties are quickest.
@@ -84,7 +82,7 @@ class Dataset(ReadOnlyArrays):
         array = _WEIGHTS.array(weights)
         if array.shape[-1:] != self.teacher.shape:
             raise ValueError(f"weights must have {self.teacher.size} columns, got the shape {array.shape}")
-        errors = self._groups.squared_error(array, self.teacher)
+        errors = squared_error(array, self.teacher, self._covariance)
         return errors if errors.ndim else float(errors)
 
     def __repr__(self) -> str:
@@ -97,7 +95,7 @@ class Runs(ReadOnlyArrays):
     """What `run` was asked, and what came of it.
 
     Every array but `alpha` and `penalty` has a row for each α and a column for each instance. The measures are NaN
-    wherever `status` is not "solved".
+    wherever `status` is not "solved". The arguments of `run` that describe the problem are attributes too.
 
     Example:
         >>> import sparsity_core as sc
@@ -106,21 +104,9 @@ class Runs(ReadOnlyArrays):
         ((2, 3), [3, 3])
     """
 
-    method: str
+    task: Task
+    """What its tasks share. An algorithm or a matrix of one's own is there by its name alone."""
     alpha: Array
-    size: int
-    seed: int
-    sparsity: float
-    noise: float
-    teacher: str | tuple[float, ...]
-    patterns: str
-    """For a matrix of one's own, its shape and a checksum."""
-    outcome: str
-    flips: float
-    cases: float
-    correlation: float
-    group: int
-    l1_ratio: float
     penalty: Array | None
     """For a penalised method: the λ used at each α."""
 
@@ -145,6 +131,18 @@ class Runs(ReadOnlyArrays):
     """On request: the weights as fitted and the true ones, along a last axis."""
     _sizes: Array | None = None
     """Each |J|, counted as negative where the input is not relevant. Large sweeps keep them on request only."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "task" or name not in self.task.settings():  # A copy is asked for its task before it has one.
+            raise AttributeError(f"'Runs' object has no attribute {name!r}")
+        return self.task.settings()[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.task.settings()]
+
+    @property
+    def method(self) -> str:
+        return str(self.task.method)
 
     @property
     def counts(self) -> Mapping[str, Array]:
@@ -200,7 +198,8 @@ class Runs(ReadOnlyArrays):
         penalty = {} if self.penalty is None else {"penalty": self.penalty[places]}
         keys = {"method": self.method, "alpha": self.alpha[places], **penalty, "instance": instances}
         results = {name: values.ravel() for name, values in {"status": self.status, **self._measures}.items()}
-        return pd.DataFrame({**keys, **results, **{name: [getattr(self, name)] * places.size for name in SETTINGS}})
+        shared = {name: [value] * places.size for name, value in self.task.settings().items()}
+        return pd.DataFrame({**keys, **results, **shared})
 
     def __repr__(self) -> str:
         means = {name: mean_and_error(values)[0] for name, values in self._measures.items()}

@@ -13,15 +13,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sparsity_core.model.arguments import ALPHA, Range, shown
+from sparsity_core.model.options import Options
 from sparsity_core.model.teacher import TeacherLike
 from sparsity_core.numerics.arrays import Array
 
 from .patterns import Matrix
 from .records import STATUSES, Record, measures_of, run_task
-from .requests import LIBRARY_LIMITS, Schedule, checked_examples, checked_template, schedule
+from .requests import LIBRARY_LIMITS, Schedule, checked_examples, checked_instance, schedule
 from .results import Dataset, Runs
 from .spreading import MOST_WAITING, as_finished, checked_executor
-from .tasks import name_of
 from .threads import single_blas_thread
 
 INDEX = Range("index", 0, LIBRARY_LIMITS.instances - 1)
@@ -38,7 +38,7 @@ class Estimator(Protocol):
 def records_of(work: Schedule, executor: Executor | None) -> Generator[tuple[int, Record], None, None]:
     """Each task's place and record, as it finishes. Closing this cancels the tasks that have not started."""
     room = MOST_WAITING
-    if isinstance(patterns := work.template.patterns, Matrix):
+    if isinstance(patterns := work.template.instance.patterns, Matrix):
         room = max(WAITING_BYTES // patterns.values.nbytes, FEWEST_WAITING)
     return as_finished([partial(run_task, task) for task in work.tasks], executor, room)
 
@@ -47,7 +47,7 @@ def _vectors_kept(work: Schedule, keep_weights: object) -> dict[str, Callable[[R
     """The fields of `Runs` that have an entry for each input, and how to read each off a record."""
     if not isinstance(keep_weights, bool | np.bool_):
         raise TypeError(f"keep_weights must be True or False, got {shown(keep_weights)}")
-    count = len(work.tasks) * work.template.size
+    count = len(work.tasks) * work.template.instance.size
     sizes = {"_sizes": lambda record: record.signed_sizes}
     if not keep_weights:
         return {**sizes} if count <= WEIGHTS_UNASKED else {}
@@ -60,9 +60,9 @@ def _vectors_kept(work: Schedule, keep_weights: object) -> dict[str, Callable[[R
 
 def _collected(work: Schedule, executor: Executor | None, keep_weights: object) -> dict[str, Array]:
     shape, readers = (len(work.alphas), work.instances), _vectors_kept(work, keep_weights)
-    numbers = {name: np.empty(shape) for name in (*measures_of(work.template), "penalty")}
+    numbers = {name: np.empty(shape) for name in (*measures_of(work.template.instance), "penalty")}
     numbers["status"] = np.empty(shape, dtype=np.array(STATUSES).dtype)
-    vectors = {name: np.full((*shape, work.template.size), math.nan) for name in readers}
+    vectors = {name: np.full((*shape, work.template.instance.size), math.nan) for name in readers}
     with closing(records_of(work, executor)) as records:
         for place, record in records:
             for name, column in numbers.items():
@@ -106,15 +106,15 @@ def instance(
         >>> data.X.shape, bool(abs(data.y - data.X @ data.teacher).max() < 1e-12)
         ((160, 200), True)
     """
-    rule = {"sparsity": sparsity, "noise": noise, "teacher": teacher, "outcome": outcome}
-    options = {"flips": flips, "cases": cases, "correlation": correlation, "group": group}
-    template = checked_template(size=size, seed=seed, patterns=patterns, limits=LIBRARY_LIMITS, **rule, **options)
+    options = Options.checked(flips=flips, cases=cases, correlation=correlation, group=group)
+    rule = {"sparsity": sparsity, "noise": noise, "teacher": teacher}
+    template = checked_instance(options, outcome, LIBRARY_LIMITS, size=size, seed=seed, patterns=patterns, **rule)
     chosen = replace(template, examples=checked_examples(ALPHA.number(alpha), template), index=INDEX.integer(index))
     if warning := chosen.tie_warning():
         warnings.warn(warning, stacklevel=2)
     with single_blas_thread():
         draw = chosen.draw(chosen.streams()[0])
-    return Dataset(draw.X, draw.y, draw.teacher, chosen.groups)
+    return Dataset(draw.X, draw.y, draw.teacher, chosen.covariance)
 
 
 def run(
@@ -169,32 +169,14 @@ def run(
     executor = checked_executor(executor)
     if not isinstance(name, str | None):
         raise TypeError(f"name must be text, got {shown(name)}")
-    work = schedule(
-        method,
-        alphas,
-        size=size,
-        instances=instances,
-        seed=seed,
-        sparsity=sparsity,
-        noise=noise,
-        teacher=teacher,
-        patterns=patterns,
-        flips=flips,
-        penalty=penalty,
-        l1_ratio=l1_ratio,
-        outcome=outcome,
-        cases=cases,
-        correlation=correlation,
-        group=group,
-    )
-    if work.tasks and (warning := work.template.tie_warning()):
+    rule = {"sparsity": sparsity, "noise": noise, "teacher": teacher, "flips": flips, "cases": cases}
+    inputs = {"size": size, "seed": seed, "patterns": patterns, "correlation": correlation, "group": group}
+    given: dict[str, Any] = {**rule, **inputs, "penalty": penalty, "l1_ratio": l1_ratio}
+    work = schedule(method, alphas, instances=instances, outcome=outcome, **given)
+    task, problem = work.template, work.template.instance
+    if work.tasks and (warning := problem.tie_warning()):
         warnings.warn(warning, stacklevel=2)
     arrays = _collected(work, executor, keep_weights)
     penalties = arrays.pop("penalty")[:, 0]
-    return Runs(
-        method=name or name_of(work.method),
-        alpha=np.array(work.alphas),
-        l1_ratio=work.l1_ratio,
-        penalty=penalties if work.is_penalised else None,
-        **{**work.template.settings(), **arrays},
-    )
+    task = replace(task, method=name or str(task.method), instance=replace(problem, patterns=str(problem.patterns)))
+    return Runs(task=task, alpha=np.array(work.alphas), penalty=penalties if task.model else None, **arrays)

@@ -2,9 +2,8 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
-from sparsity_core.model.options import Options
-from sparsity_core.theory.methods import METHODS
 from sparsity_core.theory.problem import Model
 from sparsity_core.theory.solver import solution
 
@@ -12,45 +11,30 @@ from .algorithms import Algorithm
 from .instances import Instance
 
 
-def name_of(method: str | Algorithm) -> str:
-    return method if isinstance(method, str) else method.name
-
-
-def is_penalised(method: str | Algorithm) -> bool:
-    """One's own algorithm has no traits, whatever it is called."""
-    return isinstance(method, str) and method in METHODS and METHODS[method].is_penalised
-
-
 @dataclass(frozen=True)
 class Task:
     method: str | Algorithm
     alpha: float
     instance: Instance
-    penalty: float | str = "best"
-    l1_ratio: float = 1.0
+    model: Model | None = None
+    """The theory's, if the method weighs a loss against a penalty."""
 
     @property
-    def options(self) -> Options:
-        """As the theory takes them."""
-        instance, (correlation, group) = self.instance, self.instance.groups
-        return Options(
-            penalty=self.penalty,
-            l1_ratio=self.l1_ratio,
-            flips=instance.flips,
-            cases=instance.cases,
-            correlation=correlation,
-            group=group,
-        )
+    def penalty(self) -> float:
+        """λ, or NaN for a method that has none. The best is found where the task runs, and the theory caches it."""
+        given = self.model.options.penalty if self.model else math.nan
+        return solution(self.model, self.alpha).penalty if self.model and given == "best" else float(given)
 
-    @property
-    def penalty_in_force(self) -> float:
-        """NaN for a method that has none. The best is found where the task runs, and the theory caches it."""
-        if not is_penalised(self.method):
-            return math.nan
-        if not isinstance(self.penalty, str):
-            return self.penalty
-        return solution(Model(self.instance.teacher, METHODS[name_of(self.method)], self.options), self.alpha).penalty
+    def settings(self) -> dict[str, Any]:
+        """What the tasks of a run share, under the names that `run` has for it."""
+        instance, rule = self.instance, self.instance.teacher
+        return {
+            **{"size": instance.size, "seed": instance.seed, "sparsity": rule.sparsity, "noise": rule.noise},
+            **{"teacher": rule.shape.name, "patterns": str(instance.patterns), "outcome": instance.outcome},
+            **{"flips": instance.flips, "cases": instance.cases, **vars(instance.covariance)},
+            "l1_ratio": self.model.options.l1_ratio if self.model else 1.0,
+        }
 
     def __str__(self) -> str:
         where = f"alpha={self.alpha:.10g}, size={self.instance.size}, seed={self.instance.seed}"
-        return f"{name_of(self.method)} on instance {self.instance.index} ({where})"
+        return f"{self.method} on instance {self.instance.index} ({where})"

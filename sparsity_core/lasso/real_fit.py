@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sparsity_core.experiments.groups import Groups
+from sparsity_core.experiments.groups import loadings
 from sparsity_core.experiments.instances import CONTINUOUS, Instance
 from sparsity_core.numerics.arrays import Array
 from sparsity_core.numerics.descent import SQUARED, penalised_path
@@ -49,9 +49,11 @@ def real_fits(problem: ManyFeatures, seed: int) -> Iterator[Picks]:
     """Along the path, on the data that the seed draws. The error is exact, with no test set."""
     penalties = _penalties(problem)
     model, unit = in_theorys_units(problem)
-    teacher, groups = model.teacher, Groups(problem.correlation, problem.group)
+    teacher, covariance = model.teacher, model.covariance
     sizes = problem.features, problem.samples
-    instance = Instance(seed, 0, *sizes, teacher, "gaussian", outcome=CONTINUOUS, groups=groups, is_compact=True)
+    instance = Instance(
+        seed, 0, *sizes, teacher, "gaussian", outcome=CONTINUOUS, covariance=covariance, is_compact=True
+    )
     draw, scaled = instance.draw(instance.streams()[0]), unit * penalties
     if problem.l1_ratio:
         path = (
@@ -62,7 +64,7 @@ def real_fits(problem: ManyFeatures, seed: int) -> Iterator[Picks]:
 
     def variance(weights: Array) -> float:
         """Of y − w·x."""
-        return teacher.noise**2 + float(np.sum(groups.loadings(weights - draw.teacher) ** 2)) / problem.features
+        return teacher.noise**2 + float(np.sum(loadings(weights - draw.teacher, covariance) ** 2)) / problem.features
 
     for penalty, weights in zip(penalties.tolist(), path, strict=True):
         real, false = (int(np.count_nonzero(weights[kind])) for kind in (draw.teacher != 0, draw.teacher == 0))

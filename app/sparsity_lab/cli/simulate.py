@@ -67,15 +67,15 @@ def register(commands: Commands) -> None:
 
 def _layout(args: argparse.Namespace, work: Schedule) -> int:
     """The first that has a column for all that was asked."""
-    if given(args, STUDY_OPTIONS) or work.template.outcome == CONTINUOUS:
+    if given(args, STUDY_OPTIONS) or work.template.instance.outcome == CONTINUOUS:
         return 3
-    return 2 if work.is_penalised or args.flips is not None else 1
+    return 2 if work.template.model or args.flips is not None else 1
 
 
 def _row(record: Record, layout: int) -> list[object]:
     task, instance = record.task, record.task.instance
     place = {"format": layout, "instance": instance.index, "teacher": write_teacher(instance.teacher.shape.name)}
-    values = {**vars(task), **vars(record), **instance.settings(), "examples": instance.examples, **place}
+    values = {**vars(task), **vars(record), **task.settings(), "examples": instance.examples, **place}
     cells = (values[name] for name in COLUMNS[layout])
     return ["" if isinstance(cell, float) and math.isnan(cell) else cell for cell in cells]
 
@@ -138,7 +138,7 @@ def simulate(args: argparse.Namespace) -> int:
         file = stack.enter_context(open(args.output, "w", encoding="utf-8")) if args.output else sys.stdout
         table = _Table(file, _layout(args, work))
         stack.callback(table.finish)
-        if warning := work.template.tie_warning():
+        if warning := work.template.instance.tie_warning():
             print(f"warning: {warning}", file=sys.stderr)
         # Rows on the terminal show the progress themselves, and a bar would garble them.
         bar = stack.enter_context(tqdm(total=total, unit=" instances", leave=False, disable=file.isatty()))

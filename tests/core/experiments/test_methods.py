@@ -10,16 +10,23 @@ from scipy import integrate, stats
 
 from sparsity_core.experiments import amp, cone, diluted
 from sparsity_core.experiments.instances import Instance
-from sparsity_core.experiments.methods import TRAINERS, TrainingSet
+from sparsity_core.experiments.methods import FROM_MARGINS, PENALISED, TRAINERS
 from sparsity_core.experiments.programs import Program
 from sparsity_core.experiments.records import run_task
 from sparsity_core.experiments.tasks import Task
+from sparsity_core.model.options import Options
 from sparsity_core.model.teacher import SHAPES, Teacher, checked_shape
+from sparsity_core.theory import Model
 from tests.benchmarks.experiments import full_program
 
 
 def instance(size, alpha, index=0, sparsity=0.05, noise=0.0, teacher="ternary", patterns="gaussian"):
     return Instance(0, index, size, round(alpha * size), Teacher.checked(sparsity, noise, teacher), patterns)
+
+
+def task_of(method, alpha, problem, penalty):
+    norm = PENALISED.get(method)
+    return Task(method, alpha, problem, norm and Model(problem.teacher, norm, Options(penalty=penalty)))
 
 
 def draw(*args, **kwargs):
@@ -152,8 +159,7 @@ def test_message_passing_tends_to_the_hebb_vector_as_noise_grows():
 @pytest.mark.parametrize("method", ["none", "convex", "L1", "L0"])
 def test_only_message_passing_reads_the_prior(method):
     _, rows = draw(60, 1)
-    data = TrainingSet(rows, np.ones(60), None, None, np.random.default_rng(0))
-    assert (rows @ TRAINERS[method](data).weights).min() > -1e-8
+    assert (rows @ FROM_MARGINS[method](rows, None, np.random.default_rng(0))).min() > -1e-8
 
 
 @pytest.mark.parametrize("patterns", ["gaussian", "binary"])
@@ -162,7 +168,7 @@ def test_corners_give_a_sound_record(patterns):
     for size, alpha, noise in itertools.product([2, 5, 24], [0.4, 2, 12], [0, 1e-300, 0.3, math.inf]):
         sparsity, teacher = random.choice([0.3, 1]), str(random.choice(list(SHAPES)))
         problem = instance(size, alpha, int(random.integers(99)), sparsity, noise, teacher, patterns)
-        records = {method: run_task(Task(method, alpha, problem, 0.01)) for method in TRAINERS}
+        records = {method: run_task(task_of(method, alpha, problem, 0.01)) for method in TRAINERS}
         assert records["convex"].status == records["L1"].status == records["L0"].status != "unconverged"
         assert patterns == "binary" or records["none"].status == records["convex"].status
         for method, record in records.items():
@@ -175,14 +181,14 @@ def test_corners_give_a_sound_record(patterns):
             assert record.student @ record.student == pytest.approx(size if record.n_eff else 0)
             assert math.cos(math.pi * record.generalization_error) == pytest.approx(cosine)
             assert record.n_eff == np.count_nonzero(record.student) / size
-            assert method in ("amp", "logistic", "lasso") or record.training_error == 0
+            assert method in ("amp", *PENALISED) or record.training_error == 0
 
 
 @pytest.mark.parametrize(("size", "alpha"), [(400, 1.5), (60, 40)])
 @pytest.mark.parametrize("method", TRAINERS)
 def test_memory_is_in_proportion_to_the_pattern_matrix(method, size, alpha):
-    task = Task(method, alpha, instance(size, alpha), 0.3)
-    run_task(Task(method, 1, instance(20, 1), 0.3))  # Imports do not count.
+    task = task_of(method, alpha, instance(size, alpha), 0.3)
+    run_task(task_of(method, 1, instance(20, 1), 0.3))  # Imports do not count.
     tracemalloc.start()
     try:
         run_task(task)

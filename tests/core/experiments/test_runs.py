@@ -14,7 +14,7 @@ import pytest
 from sklearn.linear_model import SGDClassifier
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from sparsity_core.experiments import amp, cone, diluted, penalised, run
+from sparsity_core.experiments import amp, cone, diluted, run
 from sparsity_core.experiments.instances import Instance
 from sparsity_core.experiments.methods import TRAINERS
 from sparsity_core.experiments.records import MEASURES, run_task
@@ -22,6 +22,7 @@ from sparsity_core.experiments.summaries import coupling_classes, coupling_histo
 from sparsity_core.experiments.tasks import Task
 from sparsity_core.experiments.threads import single_blas_thread
 from sparsity_core.model.teacher import Teacher
+from sparsity_core.numerics import descent
 
 TEACHER = Teacher.checked(0.05, 0, "ternary")
 
@@ -72,7 +73,7 @@ def test_instances_beyond_capacity_are_counted(method):
 @pytest.mark.parametrize(
     ("method", "module", "budget"),
     [
-        ("logistic", penalised, "MOST_STEPS"),
+        ("logistic", descent, "MOST_STEPS"),
         ("amp", amp, "MOST_ITERATIONS"),
         ("L1", diluted, "MOST_LINEARISATIONS"),
         ("none", cone, "MOST_BOUNCES"),
@@ -119,7 +120,7 @@ def test_no_warning_without_ties(change):
         ({"teacher": "binary"}, ValueError, "teacher"),
         ({"patterns": "ternary"}, ValueError, "patterns"),
         ({"flips": 0.5}, ValueError, "flips must be a number from 0 to below 0.5"),
-        ({"penalty": 1}, ValueError, "penalty is the λ of method='logistic'"),
+        ({"penalty": 1}, ValueError, "penalty is for method='logistic'"),
         ({"method": "logistic", "penalty": 0}, ValueError, "penalty must be 'best' or a number"),
         ({"l1_ratio": 0.5}, ValueError, "method='logistic' or 'lasso', and would change nothing in convex"),
         ({"cases": 0.2}, ValueError, "cases needs an intercept, which convex lacks: use method='logistic'"),
