@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from sparsity_core.model.penalties import Penalty
 from sparsity_core.numerics.arrays import Array
-from sparsity_core.numerics.descent import LOGISTIC, SQUARED, Estimate, penalised_fit
+from sparsity_core.numerics.descent import BENT_AIM, LOGISTIC, SQUARED, Estimate, penalised_fit, penalised_path
 from sparsity_core.theory.methods import METHODS
 
 from .amp import posterior_mean
@@ -28,7 +29,9 @@ TRAINERS = (*FROM_MARGINS, *PENALISED)
 
 
 def train(task: Task, X: Array, y: Array, random: np.random.Generator) -> Estimate:
-    if model := task.model:
+    if (model := task.model) and isinstance(model.penalty, Penalty):
+        return next(penalised_path(X, y, SQUARED, [task.penalty], aim=BENT_AIM, slope=model.penalty.slope))
+    if model:
         loss = SQUARED if model.norm.is_regression else LOGISTIC
         return penalised_fit(X, y, loss, task.penalty, model.options.l1_ratio, intercept=task.instance.cases != 0.5)
     if not isinstance(task.method, str):

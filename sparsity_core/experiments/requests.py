@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from sparsity_core.model.arguments import ALPHAS, CONTINUOUS_NOISE, Range, choice, shown
 from sparsity_core.model.covariance import Covariance
 from sparsity_core.model.options import OPTIONS, Options
+from sparsity_core.model.penalties import Penalty
 from sparsity_core.model.teacher import Teacher
-from sparsity_core.theory.methods import Method
+from sparsity_core.theory.methods import Method, checked_method
 from sparsity_core.theory.problem import Model
 
 from .algorithms import Algorithm
@@ -98,15 +99,18 @@ def checked_examples(alpha: float, template: Instance, limits: Limits = LIBRARY_
     return examples
 
 
-def _checked_method(method: object) -> str | Algorithm:
+def _checked_method(method: object) -> tuple[str | Algorithm, Method | None]:
+    """With its row in the theory, if it is penalised."""
     if isinstance(method, str):
-        return choice("method", method, {name: name for name in TRAINERS})
+        return choice("method", method, {name: (name, PENALISED.get(name)) for name in TRAINERS})
+    if isinstance(method, Penalty):
+        return method.name, checked_method(method)
     if isinstance(method, type) and hasattr(method, "fit"):
         raise TypeError(f"method must be an estimator and not its class: write {method.__name__}()")
     if hasattr(method, "fit") or callable(method):
-        return Algorithm(described(method), method)
+        return Algorithm(described(method), method), None
     raise TypeError(
-        f"method must be one of {', '.join(map(repr, TRAINERS))}, an estimator with fit(X, y) and coef_, "
+        f"method must be one of {', '.join(map(repr, TRAINERS))}, a Penalty, an estimator with fit(X, y) and coef_, "
         f"or a function (X, y) -> weights, got {shown(method)}"
     )
 
@@ -125,7 +129,7 @@ def _refuse_misfits(method: str | Algorithm, norm: Method | None, instance: Inst
     def takes(option: str) -> Callable[[Method | None], object]:
         return lambda norm: norm and norm.takes(option)
 
-    for name in ("penalty", "l1_ratio"):
+    for name in ("penalty", "l1_ratio", "reach"):
         if getattr(options, name) != getattr(Options(), name) and not takes(name)(norm):
             raise ValueError(f"{name} is for {_those(takes(name))}, and would change nothing in {method}")
     if isinstance(method, Algorithm):
@@ -147,8 +151,7 @@ def schedule(
     **given: object,
 ) -> Schedule:
     """Check the arguments of `run` and list its tasks. `given` holds the options, and those of `checked_instance`."""
-    trainer = _checked_method(method)
-    norm = PENALISED.get(trainer) if isinstance(trainer, str) else None
+    trainer, norm = _checked_method(method)
     grid = tuple(ALPHAS.sequence(alphas).tolist())
     instances = Range("instances", 1, limits.instances).integer(instances)
     if len(grid) * instances > limits.tasks:
@@ -160,8 +163,8 @@ def schedule(
     first = checked_instance(options, _outcome_of(norm) if outcome is None else outcome, limits, **given)
     _refuse_misfits(trainer, norm, first, options)
     template = Task(trainer, 0.0, first, Model(first.teacher, norm, options) if norm else None)
-    if template.model and options.penalty == "best":
-        _ = template.model.solver  # The theory may refuse to find it.
+    if template.model and (options.penalty == "best" or isinstance(template.model.penalty, Penalty)):
+        _ = template.model.solver  # It refuses a problem that it has no best λ for, or a bent penalty is not meant for.
     counts = {alpha: checked_examples(alpha, first, limits) for alpha in grid}
     tasks = tuple(
         replace(template, alpha=alpha, instance=replace(first, examples=counts[alpha], index=index))

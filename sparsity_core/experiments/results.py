@@ -13,6 +13,7 @@ from sparsity_core.model.covariance import Covariance
 from sparsity_core.model.options import PENALTY, Options
 from sparsity_core.numerics.arrays import Array, frozen
 from sparsity_core.numerics.descent import SQUARED, penalised_path
+from sparsity_core.theory.problem import Model
 
 from .groups import squared_error
 from .instances import nearest_count
@@ -143,6 +144,11 @@ class Runs(ReadOnlyArrays):
     @property
     def method(self) -> str:
         return str(self.task.method)
+
+    @property
+    def model(self) -> Model | None:
+        """The theory's, for a penalised method."""
+        return self.task.model
 
     @property
     def counts(self) -> Mapping[str, Array]:

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from sparsity_core.model.arguments import ALPHA, Range, shown
 from sparsity_core.model.options import Options
+from sparsity_core.model.penalties import Penalty
 from sparsity_core.model.teacher import TeacherLike
 from sparsity_core.numerics.arrays import Array
 
@@ -118,7 +119,7 @@ def instance(
 
 
 def run(
-    method: str | Estimator | Callable[[Array, Array], ArrayLike],
+    method: str | Penalty | Estimator | Callable[[Array, Array], ArrayLike],
     alphas: ArrayLike,
     size: int | None = None,
     instances: int = 20,
@@ -132,6 +133,7 @@ def run(
     flips: float = 0.0,
     penalty: float | str = "best",
     l1_ratio: float = 1.0,
+    reach: float | None = None,
     outcome: str | None = None,
     cases: float = 0.5,
     correlation: float = 0.0,
@@ -142,8 +144,8 @@ def run(
     """Train students on seeded random problems at each α. A seed gives every method the same ones.
 
     Args:
-        method: "none", "convex", "L1", "L0", "logistic", "lasso" or "amp", an estimator with fit(X, y) and coef_,
-            or a function (X, y) -> weights.
+        method: "none", "convex", "L1", "L0", "amp", "logistic", "lasso", "mcp" or "scad", a `sc.Penalty`,
+            an estimator with fit(X, y) and coef_, or a function (X, y) -> weights.
         alphas: Examples per input, as a flat sequence.
         size: The number of inputs N. By default 200, or the columns of `patterns`.
         instances: How many problems each α gets.
@@ -151,8 +153,8 @@ def run(
         sparsity, noise, teacher, flips, cases, correlation, group: The problem, as in `sc.solve`.
         patterns: "gaussian", "binary" (±1), or a matrix to draw rows from.
         executor: Any `concurrent.futures.Executor`. The results do not depend on it.
-        penalty, l1_ratio: The penalty of "logistic" and "lasso", as in `sc.solve`.
-        outcome: "binary" or "continuous". By default it is continuous for "lasso" alone.
+        penalty, l1_ratio, reach: The strength and shape of a penalty, as in `sc.solve`.
+        outcome: "binary" or "continuous". By default it is continuous for "lasso", "mcp", "scad" and a `Penalty`.
         keep_weights: Whether the result is to have `weights` and `teachers`.
         name: The result's `method`, in place of the algorithm's own name and settings.
 
@@ -171,7 +173,7 @@ def run(
         raise TypeError(f"name must be text, got {shown(name)}")
     rule = {"sparsity": sparsity, "noise": noise, "teacher": teacher, "flips": flips, "cases": cases}
     inputs = {"size": size, "seed": seed, "patterns": patterns, "correlation": correlation, "group": group}
-    given: dict[str, Any] = {**rule, **inputs, "penalty": penalty, "l1_ratio": l1_ratio}
+    given: dict[str, Any] = {**rule, **inputs, "penalty": penalty, "l1_ratio": l1_ratio, "reach": reach}
     work = schedule(method, alphas, instances=instances, outcome=outcome, **given)
     task, problem = work.template, work.template.instance
     if work.tasks and (warning := problem.tie_warning()):

@@ -33,6 +33,7 @@ class Task:
             **{"teacher": rule.shape.name, "patterns": str(instance.patterns), "outcome": instance.outcome},
             **{"flips": instance.flips, "cases": instance.cases, **vars(instance.covariance)},
             "l1_ratio": self.model.options.l1_ratio if self.model else 1.0,
+            "reach": getattr(self.model.penalty, "reach", math.nan) if self.model else math.nan,
         }
 
     def __str__(self) -> str:

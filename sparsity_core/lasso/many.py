@@ -1,7 +1,8 @@
 """The Lasso with thousands of features, from the theory of penalised fits.
 
 Features and response have variance 1, and the fit minimises mean((y − w·x)²) + λ(m‖w‖₁ + (1 − m)‖w‖²/2), with m the
-`l1_ratio`. So λ is twice scikit-learn's alpha, as for the cubic.
+`l1_ratio`. So λ is twice scikit-learn's alpha, as for the cubic. With a `reach` r the penalty is MCP, which
+charges λ|w| − w²/r for a weight up to |w| = rλ/2, and no more beyond.
 """
 
 import math
@@ -14,12 +15,14 @@ import numpy as np
 from scipy.interpolate import CubicSpline, PchipInterpolator
 
 from sparsity_core.analysis.references import donoho_tanner
+from sparsity_core.errors import UnsolvedError
 from sparsity_core.model.arguments import Range
 from sparsity_core.model.options import CORRELATION, GROUP, L1_RATIO, Options
+from sparsity_core.model.penalties import MCP
 from sparsity_core.model.results import Solution
 from sparsity_core.model.teacher import SHAPES, Teacher
 from sparsity_core.numerics.arrays import Array, frozen
-from sparsity_core.theory.fits import fits, tails
+from sparsity_core.theory.fits import fits, least_penalties, tails
 from sparsity_core.theory.methods import METHODS
 from sparsity_core.theory.problem import Model
 
@@ -78,15 +81,26 @@ class ManyFeatures:
     correlation: float
     group: int
     l1_ratio: float
+    reach: float | None = None
+
+    @property
+    def lasso(self) -> "ManyFeatures":
+        """The same problem with L1 alone as its penalty."""
+        return replace(self, l1_ratio=1.0, reach=None)
 
     @property
     def ridge(self) -> "ManyFeatures":
         """The same problem with no L1 in its penalty."""
-        return replace(self, l1_ratio=0.0)
+        return replace(self, l1_ratio=0.0, reach=None)
+
+    @property
+    def least_penalty(self) -> float:
+        """Where MCP's stable path ends. It is 0.001 if the path gets that far, as a convex penalty's always does."""
+        return _least_penalty(self) if self.reach else MANY_PENALTY.low
 
     @property
     def best(self) -> Picks:
-        """At the penalty of least error, from 0.001 to 1,000."""
+        """At the penalty of least error, from `least_penalty` to 1,000."""
         return min(_points(self), key=lambda picks: picks.error)
 
     def at(self, penalty: float) -> Picks:
@@ -98,13 +112,18 @@ class ManyFeatures:
         Returns:
             The `penalty`, the `error` on new samples as a share of their variance, and the `real` and `false` picks.
 
+        Raises:
+            UnsolvedError: Below `least_penalty`.
+
         Example:
             >>> import sparsity_core as sc
             >>> fit = sc.lasso.many_features(samples=1000, features=20000, relevant=50, r2=0.7).at(0.17)
             >>> round(fit.real), round(fit.false)
             (43, 15)
         """
-        return _at(self, MANY_PENALTY.number(penalty))
+        if MANY_PENALTY.number(penalty) < self.least_penalty:
+            raise UnsolvedError(f"MCP is unstable at penalty={penalty:g}: its path ends at {self.least_penalty:.4g}")
+        return _at(self, float(penalty))
 
 
 def many_features(
@@ -116,8 +135,9 @@ def many_features(
     correlation: float = 0,
     group: int = 1,
     l1_ratio: float = 1,
+    reach: float | None = None,
 ) -> ManyFeatures:
-    """The Lasso or the elastic net on standardised data, in counts. It is `solve` with `norm="lasso"` in other units.
+    """The Lasso, the elastic net or MCP on standardised data, in counts. It is `solve` in other units.
 
     Args:
         samples: From 50 to 20,000.
@@ -127,6 +147,7 @@ def many_features(
         correlation: Between any two features of one group, up to 0.95.
         group: The features in a group, up to 1,000.
         l1_ratio: As in scikit-learn's `ElasticNet`, from 0 for ridge to 1 for the Lasso.
+        reach: Makes the penalty MCP, for independent features. It is the gamma of skglm's `MCPRegression`, often 3.
 
     Returns:
         A `ManyFeatures`, whose `best` and `at(penalty)` give the error and the numbers of real and false picks.
@@ -141,7 +162,10 @@ def many_features(
     sizes = MANY_SAMPLES.integer(samples), count, Range("relevant", 1, count).integer(relevant)
     rho, members = CORRELATION.number(correlation), GROUP.integer(group)
     grouping = (rho, members) if rho and members > 1 else (0.0, 1)
-    return ManyFeatures(*sizes, R2.number(r2), *grouping, L1_RATIO.number(l1_ratio))
+    problem = ManyFeatures(*sizes, R2.number(r2), *grouping, L1_RATIO.number(l1_ratio))
+    if reach is not None and (problem.correlation or problem.l1_ratio != 1):
+        raise ValueError("reach makes the penalty MCP, which is solved with correlation=0 and l1_ratio=1 only")
+    return problem if reach is None else replace(problem, reach=float(MCP(reach).reach))
 
 
 def in_theorys_units(problem: ManyFeatures) -> tuple[Model, float]:
@@ -151,7 +175,16 @@ def in_theorys_units(problem: ManyFeatures) -> tuple[Model, float]:
     linear = mix * math.sqrt(problem.relevant / problem.r2)
     whole = linear + (1 - mix)
     options = Options(l1_ratio=linear / whole, correlation=problem.correlation, group=problem.group)
-    return Model(teacher, METHODS["lasso"], options), whole * problem.samples / (2 * problem.features)
+    model = Model(teacher, METHODS["mcp" if problem.reach else "lasso"], options._replace(reach=problem.reach))
+    return model, whole * problem.samples / (2 * problem.features)
+
+
+@lru_cache(maxsize=128)
+def _least_penalty(problem: ManyFeatures) -> float:
+    model, unit = in_theorys_units(problem)
+    end = least_penalties(model, np.array([problem.samples / problem.features]), unit * MANY_PENALTY.low).item()
+    # The margin keeps the end within the stable path through the change of units.
+    return end / unit * (1 + 1e-9) if end > unit * MANY_PENALTY.low else MANY_PENALTY.low
 
 
 def _picks(problem: ManyFeatures, penalty: float, solution: Solution) -> Picks:
@@ -174,8 +207,9 @@ def _penalties_along(problem: ManyFeatures, count: int) -> list[float]:
     alone, chance = math.sqrt(problem.r2 / problem.relevant), 5 / math.sqrt(problem.samples)
     helped = min(alone * (1 + problem.correlation * (problem.group - 1)), 1)
     usual, top = (min(2 * (signal + chance) / problem.l1_ratio, MANY_PENALTY.high) for signal in (alone, helped))
-    penalties = np.append(np.linspace(0, usual, count + 1), np.geomspace(MANY_PENALTY.low, top, count))
-    return sorted({float(f"{penalty:.2g}") for penalty in penalties if penalty >= MANY_PENALTY.low}, reverse=True)
+    least = problem.least_penalty
+    penalties = np.append(np.linspace(0, usual, count + 1), np.geomspace(least, top, count))
+    return sorted({max(float(f"{penalty:.2g}"), least) for penalty in penalties} | {least}, reverse=True)
 
 
 def _solved(problem: ManyFeatures, penalties: Sequence[float], near: Solution | None) -> dict[Picks, Solution]:

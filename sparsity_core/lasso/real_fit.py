@@ -1,9 +1,11 @@
 """One regression problem with many features, drawn at full size and fitted, to set beside its theory."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 
+from sparsity_core.errors import ConvergenceError
 from sparsity_core.experiments.groups import loadings
 from sparsity_core.experiments.instances import CONTINUOUS, Instance
 from sparsity_core.numerics.arrays import Array
@@ -55,17 +57,15 @@ def real_fits(problem: ManyFeatures, seed: int) -> Iterator[Picks]:
         seed, 0, *sizes, teacher, "gaussian", outcome=CONTINUOUS, covariance=covariance, is_compact=True
     )
     draw, scaled = instance.draw(instance.streams()[0]), unit * penalties
-    if problem.l1_ratio:
-        path = (
-            fit.weights for fit in penalised_path(draw.X, draw.y, SQUARED, scaled, model.options.l1_ratio, aim=_AIM)
-        )
-    else:
-        path = (weights for weights in _ridge_path(draw.X, draw.y, scaled))
+    slope = model.penalty.slope if problem.reach else np.ones_like
+    fits = penalised_path(draw.X, draw.y, SQUARED, scaled, model.options.l1_ratio, aim=_AIM, slope=slope)
+    path = (fit.weights for fit in fits) if problem.l1_ratio else iter(_ridge_path(draw.X, draw.y, scaled))
 
     def variance(weights: Array) -> float:
         """Of y − w·x."""
         return teacher.noise**2 + float(np.sum(loadings(weights - draw.teacher, covariance) ** 2)) / problem.features
 
-    for penalty, weights in zip(penalties.tolist(), path, strict=True):
-        real, false = (int(np.count_nonzero(weights[kind])) for kind in (draw.teacher != 0, draw.teacher == 0))
-        yield Picks(penalty, variance(weights) / variance(0 * weights), real, false)
+    with suppress(ConvergenceError):  # One data set can turn unstable a little before the theory does.
+        for penalty, weights in zip(penalties.tolist(), path, strict=True):
+            real, false = (int(np.count_nonzero(weights[kind])) for kind in (draw.teacher != 0, draw.teacher == 0))
+            yield Picks(penalty, variance(weights) / variance(0 * weights), real, false)

@@ -2,6 +2,9 @@
 
 Each Newton step is a weighted least-squares fit, which scikit-learn solves on a working set of the inputs. Its own
 logistic solvers would not do: liblinear penalises b and copies X four times over, and saga is slow.
+
+A penalty that bends has P′(w) = λ·slope(α|w|/λ). Each step then takes the Lasso that touches it at the last weights,
+which lies above it, and so descends to a local minimum: the local linear approximation of Zou and Li (2008).
 """
 
 import math
@@ -18,11 +21,14 @@ from sparsity_core.numerics.convergence_warnings import without_convergence_warn
 MOST_STEPS = 200
 # On the conditions for a minimum, as shares of λ: where the steps end, and what is accepted once they stall.
 AIM, TOLERANCE = 1e-7, 1e-3
+BENT_AIM = 1e-4  # Reweighting gains digits at a steady rate, where Newton's method doubles them.
 # A weak penalty is approached in stages that each start from the last, and are solved to this share of their own λ.
 STAGE_RATIO, STAGE_AIM = 4, 0.3
 FEWEST_NEW_INPUTS = 50
 MOST_SWEEPS = 1000
 LARGEST_GRAM_MATRIX = 2500
+
+Slope = Callable[[Array], Array]
 
 
 class Estimate(NamedTuple):
@@ -84,7 +90,10 @@ class Descent:
     The columns of `unpenalised` are orthogonal, with a mean square of 1. An intercept is the first of them.
     """
 
-    def __init__(self, X: Array, y: Array, loss: Loss, l1_ratio: float, unpenalised: Array) -> None:
+    def __init__(
+        self, X: Array, y: Array, loss: Loss, l1_ratio: float, unpenalised: Array, slope: Slope = np.ones_like
+    ) -> None:
+        self._slope = slope
         self._X, self._y, self._loss, self._l1_ratio, self._unpenalised = X, y, loss, l1_ratio, unpenalised
         self.weights, self.intercept, self.predictions = np.zeros(X.shape[1]), 0.0, np.zeros(len(y))
         self._differentiate()
@@ -93,12 +102,14 @@ class Descent:
         self.residual, self.curvature = self._loss.derivatives(self._y, self.predictions)
         self.correlations = np.asarray(self.residual.astype(self._X.dtype) @ self._X, dtype=float)
 
+    def _slopes(self, penalty: float) -> Array:
+        return self._slope(len(self._y) / len(self.weights) * np.abs(self.weights) / penalty)
+
     def _excess(self, penalty: float) -> Array:
         """For every input, by what share of λ its correlation with the residual misses the condition for a minimum."""
-        rest = (
-            self.correlations / penalty - (1 - self._l1_ratio) * self.weights - self._l1_ratio * np.sign(self.weights)
-        )
-        return np.asarray(np.abs(rest) - self._l1_ratio * (self.weights == 0))
+        mix, weights = self._l1_ratio, self.weights
+        gradient = (1 - mix) * weights + mix * self._slopes(penalty) * np.sign(weights)
+        return np.asarray(np.abs(self.correlations / penalty - gradient) - mix * (weights == 0))
 
     def miss(self, penalty: float) -> float:
         imbalance = np.abs(self.residual @ self._unpenalised).max(initial=0) / math.sqrt(len(self.weights)) / penalty
@@ -126,12 +137,17 @@ class Descent:
             block[:, first : first + 64] -= basis @ means[:, first : first + 64]
         start, step = self.weights[inputs], np.zeros_like(self.weights)
         response = block @ start + self.residual / root - basis @ shift
-        step[inputs] = change = _least_squares(block, response, start, penalty, self._l1_ratio, aim) - start
+        # A column is stretched to lower its penalty. A slope of 0 is raised by no more than the step may miss.
+        slopes = np.maximum(self._slopes(penalty)[inputs], aim)
+        block /= slopes
+        step[inputs] = change = (
+            _least_squares(block, response, slopes * start, penalty, self._l1_ratio, aim) / slopes - start
+        )
         intercept = np.linalg.solve(triangle, shift - means @ change)[:1].sum()
-        return step, float(intercept), (basis @ shift + block @ change) / root
+        return step, float(intercept), (basis @ shift + block @ (slopes * change)) / root
 
     def _objective(self, weights: Array, predictions: Array, penalty: float) -> float:
-        cost = self._l1_ratio * np.abs(weights).sum() + (1 - self._l1_ratio) * weights @ weights / 2
+        cost = self._l1_ratio * self._slopes(penalty) @ np.abs(weights) + (1 - self._l1_ratio) * weights @ weights / 2
         return float(self._loss.total(self._y, predictions) + penalty * cost)
 
     def descend(self, penalty: float, aim: float) -> None:
@@ -158,9 +174,10 @@ def penalised_path(
     l1_ratio: float = 1,
     intercept: bool = False,
     aim: float = AIM,
+    slope: Slope = np.ones_like,
 ) -> Iterator[Estimate]:
     """Each fit starts from the last. The conditions for a minimum are checked on every input."""
-    descent = Descent(X, y, loss, l1_ratio, np.ones((len(y), int(intercept))))
+    descent = Descent(X, y, loss, l1_ratio, np.ones((len(y), int(intercept))), slope)
     stage = float(np.abs(descent.correlations).max()) if l1_ratio else 0
     for penalty in penalties:
         while (stage := stage / STAGE_RATIO) > 2 * penalty:

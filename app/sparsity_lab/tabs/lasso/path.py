@@ -80,6 +80,8 @@ def draw_validation(reading: Reading) -> Frame:
     caption = f"at λ = **{figures(example.penalty)}**"
     if example.penalty == example.cross_validation.penalties[0]:
         caption += ", the smallest tried"
+    elif not example.lasso_coefficients.any():
+        caption = "with **every coefficient zero**"
     mark = xy(max(reading.used_penalty, x_range[0]), y_range)
     return Frame({**layers, "penalty": mark}, x_range, y_range, caption=f"least {caption}")
 

@@ -91,12 +91,18 @@ class LassoSettings(ModelSettings):
     )
     many_mix = Dial(
         1,
-        "Share of L1",
-        "",
-        stops(0, (0.1, 0.01), (1, 0.05)),
-        "The mix of L1 and ridge in the penalty: 1 is the Lasso, 0 is ridge, and between them lies the elastic net. "
-        "It is scikit-learn's l1_ratio.",
+        "Shape of the penalty",
+        "m",
+        (0, 0.01, 0.03, *stops(0.1, (1, 0.1), (1.25, 0.05)), 1.33, *stops(1.4, (1.9, 0.1))),
+        "0 is ridge and 1 is the Lasso. Between them lies the elastic net, where m is scikit-learn's l1_ratio. "
+        "Above 1 it is MCP, which levels off ever sooner on its way to L0. Its reach is 1/(m − 1).",
         share=True,
+    )
+    many_map = Choice(
+        "recovery",
+        "Map",
+        {"recovery": "Exact recovery", "winners": "Who wins?"},
+        "Where the Lasso finds noiseless weights exactly, or which of ridge, the Lasso and MCP predicts best.",
     )
     many_fit = Choice(
         0, "Real fit", {0: "Off", 1: "On"}, "Draws one data set of this size, fits it, and lays it over the theory."

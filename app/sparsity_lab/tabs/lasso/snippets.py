@@ -62,8 +62,12 @@ def bayes(scale: float, observation: float, bayes_noise: float, bayes_samples: i
 
 
 def many(regression: Regression, many_penalty: float | None) -> str:
+    arguments = {name: value for name, value in asdict(regression.problem).items() if value is not None}
+    lines = f"{HEADER}problem = {call('sc.lasso.many_features', **arguments)}\n"
+    if not regression.at(many_penalty):
+        return lines + printed(least_stable_penalty="problem.least_penalty")
     fit = "problem.best" if many_penalty is None else f"problem.at({many_penalty!r})"
-    return f"{HEADER}problem = {call('sc.lasso.many_features', **asdict(regression.problem))}\nfit = {fit}\n" + printed(
+    return f"{lines}fit = {fit}\n" + printed(
         penalty="fit.penalty",
         real_picks="fit.real",
         false_picks="fit.false",

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from sparsity_lab.tabs.shared.tab import Tab, Texts, View
 
 from . import bayes, geometry, path, regression, sentences, snippets
-from .many import plots as many
+from .many import maps, plots, shape
 from .many.sentences import texts as many_texts
 from .settings import LAST_SEED
 
@@ -30,7 +30,9 @@ class Lasso(Tab):
             snippets.bayes,
         ),
         "many": View(
-            (many.ERROR, many.PICKS, many.RECOVERY), (Texts(many_texts, lead="outcome", slow=True),), snippets.many
+            (plots.ERROR, plots.PICKS, shape.COST, shape.RULE, maps.RECOVERY, maps.WINNERS),
+            (Texts(many_texts, lead="outcome", slow=True),),
+            snippets.many,
         ),
     }
 

@@ -4,16 +4,22 @@ import math
 
 import numpy as np
 
-from sparsity_core.lasso import MANY_PENALTY, MOST_OF_BOTH, MOST_VALUES, Picks, is_too_large, samples_for_recovery
+from sparsity_core.lasso import (
+    MANY_PENALTY,
+    MOST_OF_BOTH,
+    MOST_VALUES,
+    ManyFeatures,
+    Picks,
+    is_too_large,
+    samples_for_recovery,
+)
 from sparsity_lab.tabs.shared.tab import Flag
-from sparsity_lab.wording import figures, given
+from sparsity_lab.wording import NO_VALUE, figures, given
 
-from .problem import Regression, name_of
+from .problem import NOTICEABLE, Regression, name_of
 
 _FEW = 10
 """With fewer relevant features than this, single data sets scatter widely about the theory."""
-_USELESS = 0.9995
-"""An error that reads as 1, which is that of predicting the mean."""
 
 
 def count(value: float) -> str:
@@ -27,11 +33,14 @@ def needed_for_recovery(features: int, relevant: int) -> int:
     return math.ceil(round(float(samples_for_recovery(features, np.array([relevant]))[0]), 6))
 
 
-def _picked(regression: Regression, fit: Picks) -> str:
-    problem = regression.problem
+def _subject(problem: ManyFeatures) -> str:
+    return {"Ridge": "ridge", "Lasso": "the Lasso", "Elastic net": "the elastic net", "MCP": "MCP"}[name_of(problem)]
+
+
+def _picked(problem: ManyFeatures, fit: Picks) -> str:
     if not problem.l1_ratio:
         return f"ridge keeps **all {problem.features:,} features**"
-    subject = "the Lasso" if problem.l1_ratio == 1 else f"the {name_of(problem).lower()}"
+    subject = _subject(problem)
     if fit.real + fit.false < 0.05:
         return f"{subject} picks **next to nothing**"
     real, false = (count(value).replace("<", "under ") for value in (fit.real, fit.false))
@@ -42,29 +51,44 @@ def _picked(regression: Regression, fit: Picks) -> str:
     return f"{found} and **{false} false {'one' if false == '1' else 'ones'}**"
 
 
-def _predicted(regression: Regression, fit: Picks) -> str:
+def _rivals(regression: Regression, below: float = math.inf) -> str:
+    others = (each for each in regression.shown.values() if each != regression.problem and each.best.error < below)
+    return " and ".join(f"{figures(each.best.error)} for {_subject(each)}" for each in others)
+
+
+def _outcome(regression: Regression, penalty: float | None, fit: Picks | None) -> str:
     problem = regression.problem
-    if problem.best.error >= _USELESS:
-        return "No λ predicts noticeably better than the mean does."
+    if fit is None:
+        return (
+            f"Below λ = {figures(problem.least_penalty)} **MCP is unstable**: a fit has many local minima, "
+            "and the theory gives no answer. Raise λ, or bend the penalty less."
+        )
+    picked = f"At λ = {given(penalty) if penalty else figures(fit.penalty)}, {_picked(problem, fit)}."
+    if problem.best.error >= NOTICEABLE:
+        better = _rivals(regression, below=NOTICEABLE)
+        useless = f"No λ lets {_subject(problem)} predict even 1% better than the mean does"
+        return f"{useless}{f', though the best error is {better}' if better else ''}. {picked}"
     error = f"Its error is **{figures(fit.error)}** of the variance"
-    if fit != problem.best:
-        return f"{error}, against {figures(problem.best.error)} at the best λ."
-    return (
-        f"{error}, against {figures(problem.ridge.best.error)} for ridge at its best."
-        if problem.l1_ratio
-        else f"{error}."
-    )
+    if penalty:
+        return f"{picked} {error}, against {figures(problem.best.error)} at the best λ."
+    return f"At the λ that predicts best, {_picked(problem, fit)}. {error}, against at best {_rivals(regression)}."
 
 
-def _caveats(regression: Regression, wants_fit: int) -> str:
+def _caveats(regression: Regression, wants_fit: int, shown_map: str) -> str:
     problem, caveats = regression.problem, []
+    if regression.many_mix > 1 and problem.correlation:
+        caveats.append(
+            "**MCP's theory needs independent features**, so this is the Lasso. Set Correlation to 0 for MCP."
+        )
     if regression.many_relevant > problem.features:
         caveats.append(f"There are only {problem.features:,} features, so all are taken as relevant.")
     if problem.relevant < _FEW:
         caveats.append("The theory is for many relevant features: with so few, it is a rough guide.")
-    if problem.best.penalty == MANY_PENALTY.low:
+    if problem.best.penalty == MANY_PENALTY.low and problem.best.error < NOTICEABLE:
         caveats.append("A λ below the slider's end would predict better still.")
-    if problem.correlation or problem.l1_ratio < 1:
+    if shown_map == "winners" and problem.correlation:
+        caveats.append("The map stays that of independent features.")
+    if shown_map == "recovery" and (problem.correlation or problem != problem.lasso):
         caveats.append("The map of exact recovery stays that of the pure Lasso on independent features.")
     if wants_fit and is_too_large(problem):
         caveats.append(
@@ -74,15 +98,14 @@ def _caveats(regression: Regression, wants_fit: int) -> str:
     return " ".join(caveats)
 
 
-def texts(regression: Regression, many_penalty: float | None, many_fit: int) -> dict[str, str]:
+def texts(regression: Regression, many_penalty: float | None, many_fit: int, many_map: str) -> dict[str, str]:
     problem, fit = regression.problem, regression.at(many_penalty)
-    place = "At the λ that predicts best" if many_penalty is None else f"At λ = {given(many_penalty)}"
     return {
-        "outcome": f"{place}, {_picked(regression, fit)}. {_predicted(regression, fit)}",
-        "many_caveats": _caveats(regression, many_fit),
+        "outcome": _outcome(regression, many_penalty, fit),
+        "many_caveats": _caveats(regression, many_fit, many_map),
         "many_penalty": Flag(f"{problem.best.penalty:.3g}"),
         "can_fit": Flag("yes" * (many_fit and not is_too_large(problem))),
-        "real_picks": count(fit.real),
-        "false_picks": count(fit.false),
-        "many_error": figures(fit.error),
+        "real_picks": count(fit.real) if fit else NO_VALUE,
+        "false_picks": count(fit.false) if fit else NO_VALUE,
+        "many_error": figures(fit.error) if fit else NO_VALUE,
     }
