@@ -72,7 +72,7 @@ def draw_histogram(close_up: CloseUp) -> Frame:
     student = record.student if record else None
     widest = 1.02 * float(np.abs(student).max()) if student is not None else 0
     solution, remarks = None, []
-    if not setup.can_learn(method):
+    if setup.obstacle(method):
         no_theory = lack = ""
     elif SIMULATED[method].solvable:
         model = setup.model(method)
@@ -122,12 +122,12 @@ def corrected_density(close_up: CloseUp) -> dict[str, Columns]:
 
 COUPLINGS = Plot(
     "instance-couplings",
-    "Did it find the teacher's inputs?",
+    "Did it find the inputs that matter?",
     Axis("input"),
     COUPLING_AXIS,
     (
         Layer("threshold", "line", "ink", width=1, dash=(4, 3), opacity=0.8),
-        Layer("teacher", "points", "ink", "Teacher", width=12, hollow=True),
+        Layer("teacher", "points", "ink", "The truth", width=12, hollow=True),
         *(Layer(f"{kind.name} stems", "line", kind.color, width=1.2, opacity=0.6) for kind in _CLASSES),
         *_CLASSES,
     ),
@@ -136,11 +136,11 @@ COUPLINGS = Plot(
 )
 HISTOGRAM = Plot(
     "instance-histogram",
-    "Do its couplings follow P(J)?",
+    "Do its weights follow P(J)?",
     COUPLING_AXIS,
     DENSITY_AXIS,
     (
-        Layer("student", "fill", "irrelevant", "This student's non-zero couplings", opacity=0.5),
+        Layer("student", "fill", "irrelevant", "This model's non-zero weights", opacity=0.5),
         *(theory_line(method, width=3.5) for method in SIMULATED.values() if method.solvable),
         *CORRECTED.values(),
     ),

@@ -26,6 +26,7 @@ from sparsity_lab.tabs.shared.layers import (
     beyond_capacity,
     round_up,
 )
+from sparsity_lab.tabs.shared.references import TEACHER
 
 from .layers import CORRECTED, theory_line
 from .results import Series
@@ -33,7 +34,6 @@ from .setup import Setup, has_capacity
 
 _WITH_N_EFF = [student for student in SIMULATED.values() if student.solvable]
 _UNSOLVED = Layer("some unsolved", "points", "ink", "Some unsolved", width=17, hollow=True)
-_TEACHER = Layer("teacher", "line", "relevant", "Teacher", width=2)
 _EXPLANATION = (
     "Lines are the theory, and markers are means with one standard error each way. L1 and L0 get both theories here, "
     "whichever is chosen on the other tabs. A corrected curve ends where it can no longer be solved. "
@@ -94,7 +94,7 @@ def _frame(
 ) -> Frame:
     end = setup.alpha_end(methods)
     x_range = (0, end if alpha <= end else round_up(1.02 * alpha))
-    drawn = [key for key in methods if setup.can_learn(key) and (SIMULATED[key].solvable or measure != "n_eff")]
+    drawn = [key for key in methods if not setup.obstacle(key) and (SIMULATED[key].solvable or measure != "n_eff")]
     lines = {key: _theory(setup, key, measure) for key in drawn if not setup.is_grouped(key)}
     limit = capacity(setup.sparsity, setup.noise) if has_capacity(methods) else math.inf
     shown = {key: series[key] for key in drawn if key in series}
@@ -139,7 +139,7 @@ def _slow_lines(setup: Setup, methods: tuple[str, ...], measure: str) -> dict[st
     for key in methods:
         if key in CORRECTED:
             lines[CORRECTED[key].name] = along(against_alpha(setup.model(key, rsb=1), measure))
-        elif setup.is_grouped(key) and setup.can_learn(key):
+        elif setup.is_grouped(key) and not setup.obstacle(key):
             lines[key] = _grouped_line(setup, key, setup.alphas(methods), measure)
     return lines
 
@@ -154,7 +154,7 @@ def slow_n_eff(setup: Setup, methods: tuple[str, ...]) -> dict[str, Columns]:
 
 SIMULATED_ERROR = Plot(
     "simulated-error",
-    "Do real students follow the theory?",
+    "Do real models follow the theory?",
     ALPHA_AXIS,
     ERROR_AXIS,
     (*BEYOND, JUMPS, ALPHA_MARK, _UNSOLVED, *_layers(list(SIMULATED.values()))),
@@ -174,7 +174,7 @@ SIMULATED_N_EFF = Plot(
         log=True,
         ticks=tuple((10.0**-power, f"{10.0**-power:g}") for power in range(4)),
     ),
-    (*BEYOND, JUMPS, ALPHA_MARK, _TEACHER, _UNSOLVED, *_layers(_WITH_N_EFF)),
+    (*BEYOND, JUMPS, ALPHA_MARK, TEACHER, _UNSOLVED, *_layers(_WITH_N_EFF)),
     draw_n_eff,
     slow=True,
     extra=slow_n_eff,

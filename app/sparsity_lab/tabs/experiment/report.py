@@ -100,7 +100,9 @@ def verdicts(setup: Setup, methods: tuple[str, ...], run: Run | None) -> Markup:
     lines = []
     for key in methods:
         student = SIMULATED[key]
-        if setup.lacks_theory(key):
+        if setup.obstacle(key):
+            verdict = "**has no curve** at these settings."
+        elif setup.lacks_theory(key):
             verdict = "**need not match**: its theory is for independent inputs only."
         elif student.correctable:
             verdict = f"**need not match** either approximate curve: {student.match}."

@@ -22,8 +22,8 @@ class ExperimentSettings(ModelSettings):
         ("none", "convex", "amp"),
         "Methods",
         _LABELS,
-        "The students to train, all on the same instances. AMP is approximate message passing, which knows "
-        "how the teacher's couplings are distributed. The Lasso sees the teacher's noisy sum, and not just its sign.",
+        "The models to train, all on the same instances. AMP is approximate message passing, which knows "
+        "how the true weights are distributed. The Lasso and MCP see the noisy sum, and not just its sign.",
     )
     size = Count(
         200,

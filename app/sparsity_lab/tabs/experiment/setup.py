@@ -69,9 +69,17 @@ class Setup(NamedTuple):
         """Of an axis that holds all the points."""
         return max(self._learning_range, round(self.alphas(methods)[-1] / _SHARES[-1], 6))
 
-    def can_learn(self, method: str) -> bool:
-        """A continuous outcome cannot be all noise."""
-        return not (SIMULATED[method].continuous and self.noise > CONTINUOUS_NOISE.high)
+    def obstacle(self, method: str) -> str:
+        """Why the method has neither a run nor a curve here. It is empty if it has."""
+        student = SIMULATED[method]
+        if student.continuous and self.noise > CONTINUOUS_NOISE.high:
+            return (
+                f"{student.label} fits the noisy sum itself, so its noise must be finite. "
+                f"Lower Label noise γ to at most {CONTINUOUS_NOISE.high:g}"
+            )
+        if student.penalised and not student.convex and self.correlation:
+            return f"{student.label} takes its λ from a theory for independent inputs. Choose other Patterns"
+        return ""
 
     def lacks_theory(self, method: str) -> bool:
         """Whether the method's curves have to take these inputs as independent."""
@@ -122,7 +130,7 @@ def review(setup: Setup) -> Review:
         return Review(refusal=_wrong_size(setup))
     relevant = instance.relevant
     rounding = (
-        f"At N = {setup.size} the teacher's non-zero couplings are rounded to {relevant}, so the points have "
+        f"At N = {setup.size} the relevant inputs are rounded to {relevant}, so the points have "
         f"n⁰_eff = {relevant / setup.size:.3g} and the curves {given(setup.sparsity)}."
     )
     is_close = math.isclose(relevant / setup.size, setup.sparsity, rel_tol=0.02)
@@ -135,10 +143,4 @@ def refusal(setup: Setup, methods: tuple[str, ...]) -> str:
     """Why Run would refuse. It is empty if it would not."""
     if not methods:
         return "choose at least one of the Methods"
-    for key in methods:
-        if not setup.can_learn(key):
-            return (
-                f"the {SIMULATED[key].label} fits the noisy sum itself, so its noise must be finite. "
-                f"Lower Label noise γ to at most {CONTINUOUS_NOISE.high:g}"
-            )
-    return review(setup).refusal
+    return next(filter(None, map(setup.obstacle, methods)), review(setup).refusal)

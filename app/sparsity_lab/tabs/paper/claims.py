@@ -112,8 +112,17 @@ def convex(rsb: int = 0) -> dict[str, float]:
     }
 
 
+def bent() -> dict[str, float]:
+    numbers = {}
+    for norm in ("lasso", "mcp"):
+        ample, few = (solve(alpha, noise=0.05, norm=norm) for alpha in (0.3, 0.2))
+        precision = ample.precision_recall(0)[0]
+        numbers |= {norm: ample.squared_error, f"{norm}_precision": precision, f"{norm}_few": few.squared_error}
+    return numbers
+
+
 _EITHER_THEORY = (overshoot, large_alpha, finite_field, convex)
-_SYMMETRIC = (minima, crossing, best_threshold, first_order, memorization)
+_SYMMETRIC = (minima, crossing, best_threshold, first_order, memorization, bent)
 _CORRECTED = (corrected_crossing, corrected_first_order, corrected_memorization)
 CLAIMS: dict[str, Callable[[], dict[str, float]]] = {
     **{claim.__name__: claim for claim in (*_EITHER_THEORY, *_SYMMETRIC, *_CORRECTED)},
