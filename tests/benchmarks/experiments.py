@@ -58,7 +58,7 @@ def memory_ratio(task):
 
 def column(size, count):
     cells, seconds = {}, {}
-    for method in TRAINERS:
+    for method in (name for name in TRAINERS if name not in ("mcp", "scad")):  # See bent.py for those.
         tasks = schedule(method, [ALPHA], size=size, instances=count, **PROBLEM).tasks
         seconds[method] = median(map(time_task, tasks))
         cells[method] = f"{1000 * seconds[method]:,.0f} ({memory_ratio(tasks[0]):.1f})"

@@ -7,7 +7,15 @@ import pytest
 from sklearn.linear_model import ElasticNet, Ridge
 
 import sparsity_core as sc
-from sparsity_core.lasso import many_features, path_of, real_fits, samples_for_recovery
+from sparsity_core.lasso import (
+    many_features,
+    margins,
+    one_weight,
+    path_of,
+    real_fits,
+    samples_for_recovery,
+    winners_map,
+)
 from sparsity_core.lasso.many import in_theorys_units
 
 SIZES = {"samples": 400, "features": 1000, "relevant": 40, "r2": 0.7}
@@ -75,7 +83,9 @@ def test_paths_are_sound_over_the_whole_range():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("options", [{}, {"l1_ratio": 0}, {"l1_ratio": 0.4, "correlation": 0.5, "group": 20}])
+@pytest.mark.parametrize(
+    "options", [{}, {"l1_ratio": 0}, {"reach": 4}, {"l1_ratio": 0.4, "correlation": 0.5, "group": 20}]
+)
 def test_real_fits_land_on_the_theory(options):
     problem = many_features(**SIZES, **options)
     fits = np.array([list(real_fits(problem, seed)) for seed in range(16)])[:, 8::4]
@@ -88,8 +98,45 @@ def test_real_fits_land_on_the_theory(options):
 
 @pytest.mark.parametrize(
     ("changes", "cause"),
-    [({"relevant": 1001}, r"relevant .*\[1, 1000\]"), ({"r2": 70}, "r2"), ({"samples": 9}, "samples")],
+    [
+        ({"relevant": 1001}, r"relevant .*\[1, 1000\]"),
+        ({"r2": 70}, "r2"),
+        ({"samples": 9}, "samples"),
+        ({"reach": 0.5}, "reach"),
+        ({"reach": 3, "correlation": 0.5, "group": 5}, "correlation=0"),
+    ],
 )
 def test_bad_input_names_its_cause(changes, cause):
     with pytest.raises(ValueError, match=cause):
         many_features(**SIZES | changes)
+
+
+def test_mcp_is_the_theory_in_other_units_and_ends_where_it_turns_unstable():
+    problem = many_features(**SIZES, reach=3)
+    model, unit = in_theorys_units(problem)
+    theory = {"alpha": 0.4, "sparsity": 0.04, "noise": model.teacher.noise, "norm": "mcp"}
+    assert problem.best.error == pytest.approx(0.3 + 0.7 * sc.solve(**theory).squared_error, rel=1e-5)
+    assert path_of(problem).penalty[-1] == pytest.approx(problem.least_penalty)
+    assert sc.solve(**theory, penalty=1.001 * unit * problem.least_penalty).stable
+    with pytest.raises(sc.UnsolvedError):
+        sc.solve(**theory, penalty=0.999 * unit * problem.least_penalty)
+    with pytest.raises(sc.UnsolvedError, match=f"ends at {problem.least_penalty:.4g}"):
+        problem.at(0.001)
+
+
+@pytest.mark.parametrize("shape", [{"l1_ratio": 0}, {"l1_ratio": 0.5}, {}, {"reach": 3}])
+def test_the_rule_for_one_weight_minimises_its_penalty(shape):
+    weights = np.linspace(-5, 5, 2001)
+    prices, fitted = one_weight(many_features(**SIZES, **shape), weights)
+    least = weights[((weights - weights[::50, None]) ** 2 / 2 + prices).argmin(axis=1)]
+    assert fitted[::50] == pytest.approx(least, abs=0.005)
+
+
+@pytest.mark.slow
+def test_the_map_of_winners_agrees_with_each_methods_own_path():
+    samples, r2, found = winners_map(1000, 40, 3)
+    for row, column, winner in [(58, 40, 2), (40, 33, 1)]:
+        problem = many_features(**SIZES | {"samples": round(samples[column]), "r2": r2[row]}, reach=3)
+        expected = margins(np.array([each.best.error for each in (problem.ridge, problem.lasso, problem)]))
+        assert found[:, row, column] == pytest.approx(expected, abs=0.03, rel=0.03)
+        assert expected.argmax() == winner
