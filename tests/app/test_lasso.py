@@ -48,7 +48,11 @@ def Page(query=""):
         ("part=many&many_penalty=0.35", "under 0.1 false ones"),
         ("part=many&many_penalty=1000", "next to nothing"),
         ("part=many&many_mix=0&many_features=1000&many_penalty=0.001", "ridge keeps **all 1,000 features"),
-        ("part=many&many_mix=0.01&many_samples=50&many_r2=0.05", "No λ predicts noticeably better"),
+        ("part=many&many_mix=0.01&many_samples=50&many_r2=0.05", "No λ lets the elastic net predict even 1% better"),
+        ("part=many&many_features=2000&many_relevant=2000&many_samples=120", "the mean does, though the best error is"),
+        ("part=many&many_mix=1.33", "against at best 0.503 for the Lasso and"),
+        ("part=many&many_mix=1.9&many_r2=1&many_map=winners", "MCP picks"),
+        ("part=many&many_mix=1.33&many_correlation=0.05&many_features=200", "so this is the Lasso"),
         ("part=many&many_features=100&many_relevant=5000", "all are taken as relevant"),
         ("part=many&many_relevant=1&many_features=100000&many_samples=20000&many_fit=1", "No real fit at this size"),
         ("part=many&many_r2=1", "below the slider's end"),
@@ -75,6 +79,28 @@ def test_the_words_pictures_and_snippet_agree(query, phrase, capsys, caplog):
         shown = texts[name].removeprefix("≥ ").removesuffix(" of 20").replace("any", "0")
         value = float(printed[name])
         assert shown in (printed[name], figures(value), figures(round(value, 14)), count(value)), name
+
+
+def test_past_the_end_of_mcps_path_the_page_marks_the_range_and_gives_no_numbers():
+    page = Page("part=many&many_mix=1.33&many_penalty=0.01")
+    end, frames = many_features(samples=1000, features=20000, relevant=50, r2=0.7, reach=3).least_penalty, page.frames()
+    assert page.words("outcome").startswith(f"Below λ = {figures(end)} MCP is unstable")
+    assert page.words("many_error") == "–"
+    error, picks = frames["lasso-many-error"].layers, frames["lasso-many-picks"].layers
+    assert error["unstable"]["x"].max() == pytest.approx(error["MCP"]["x"].min()) == end
+    assert picks["end"]["y"] == pytest.approx(picks["MCP"]["y"][-1])
+    assert ("Lasso" in picks, "current" in picks, "current" in error) == (True, False, False)
+
+
+def test_no_best_penalty_is_named_on_a_flat_line():
+    page = Page("part=many&many_features=2000&many_relevant=2000&many_samples=120")
+    frame = page.frames()["lasso-many-error"]
+    assert (frame.caption, "best" in frame.layers, "best ridge" in frame.layers) == (
+        "no λ helps by even 1%",
+        False,
+        True,
+    )
+    assert "predicts best" not in page.words("outcome")
 
 
 def test_the_penalty_shows_the_cross_validated_value_and_survives_a_link():

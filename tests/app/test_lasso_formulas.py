@@ -93,6 +93,16 @@ def test_many_features():
     assert fit.error == pytest.approx(4 * (w - true) ** 2, rel=1e-3)
 
 
+@displayed(r"\lambda|w| - \frac{w^2}{r} \quad\text{up to } |w| = \frac{r\lambda}{2}, \text{ and no more beyond}")
+@pytest.mark.parametrize("penalty", [0.2, 0.6])
+def test_mcp(penalty):
+    w, true, r = np.linspace(0, 1, 100_001), np.sqrt(1 / 4), 3
+    capped = np.minimum(w, r * penalty / 2)
+    least = w[((w - true) ** 2 + penalty * capped - capped**2 / r).argmin()]
+    fit = many_features(samples=20_000, features=100, relevant=4, r2=1, reach=r).at(penalty)
+    assert fit.error == pytest.approx(4 * (least - true) ** 2, rel=2e-3, abs=1e-9)
+
+
 def test_no_displayed_formula_is_unchecked():
     pages = Path(lasso.__file__).parent.glob("*.html")
     html = "".join(page.read_text(encoding="utf-8") for page in pages)

@@ -14,6 +14,7 @@ PALETTE = {
     "convex": ("#008a64", "#35d1a2"),
     "logistic": ("#c2185b", "#ff7aa8"),
     "lasso": ("#8a5a2b", "#d9b08c"),
+    "mcp": ("#4f8a00", "#a6d854"),
     "Lp": ("#86700a", "#e8d94a"),
     "amp": ("#5b3fb5", "#b7a2ff"),
     "relevant": ("#f0b000", "#f5c531"),

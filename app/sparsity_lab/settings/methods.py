@@ -119,6 +119,17 @@ ALL_METHODS = {
             algorithm="Penalised least squares",
             match="it finds the one true minimum, at the theory's best λ. It sees the noisy sum, not just its sign",
         ),
+        Method(
+            "mcp",
+            "MCP",
+            (),
+            equations="penalised",
+            penalised=True,
+            continuous=True,
+            marker="square",
+            algorithm="Reweighted Lasso",
+            match="it bends the Lasso towards L0, at the best λ that is stable. Small N rounds off its steep drop",
+        ),
         Method("Lp", "Lp", (14, 3, 2, 3, 2, 3), "charges for size to the power p", own_setting="p", stand_in="L1"),
         Method(
             "amp",

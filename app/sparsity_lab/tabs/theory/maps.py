@@ -6,14 +6,14 @@ from functools import lru_cache
 from typing import Literal
 
 import numpy as np
-from contourpy import contour_generator
 
 from sparsity_core import Solution
 from sparsity_core.analysis import ALPHA_RANGE, PhaseMap, Slice, map_along
 from sparsity_core.theory import Model
-from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Layer, Plot, pieces, through, xy
+from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Layer, Plot, through, xy
 from sparsity_lab.settings.functions import SettingGroup
 from sparsity_lab.settings.students import solved
+from sparsity_lab.tabs.shared.bands import between
 from sparsity_lab.tabs.shared.layers import ALPHA_AXIS, CURRENT
 
 _BANDS = {
@@ -42,14 +42,7 @@ def _ticks(*values: float) -> tuple[tuple[float, str], ...]:
 @lru_cache(maxsize=32)
 def _layers(found: PhaseMap) -> dict[str, Columns]:
     rows = np.broadcast_to(found.values[:, None], found.alpha.shape)
-    contours = contour_generator(found.alpha, rows, found.error_ratio, fill_type="OuterOffset")
-    layers = {}
-    for band, levels in _BANDS.items():
-        # Each hole is joined to its polygon's first point, there and back, which leaves it unfilled.
-        layers[band.name] = pieces(
-            through(np.insert(points, offsets[1:].astype(int), points[0], axis=0))
-            for points, offsets in zip(*contours.filled(*levels), strict=True)
-        )
+    layers = {band.name: between(found.alpha, rows, found.error_ratio, *levels) for band, levels in _BANDS.items()}
     far = 2 * ALPHA_RANGE[1]
     if found.capacity.min() < ALPHA_RANGE[1]:
         edge = np.minimum(found.capacity, far)
