@@ -4,6 +4,7 @@ import itertools
 import shutil
 import subprocess
 
+import numpy as np
 import pytest
 
 import sparsity_core as sc
@@ -214,3 +215,31 @@ def test_in_a_deck_the_arrows_turn_the_slides_unless_a_control_has_them(slide, o
     assert_same((layers, []), ({name: layer for name, layer in served.items() if name.startswith("error/")}, []))
     assert {*texts} <= {*all_texts}
     assert "keeps" in frame.locator(".sentence").inner_text()
+
+
+def test_the_share_menu_saves_the_view_or_the_enlarged_plot_with_its_run(visit, open_file, tmp_path):
+    def saved(offered, chosen):
+        served.find(".tools summary").click()
+        served.press("Save as a web page…")
+        boxes = served.find("#saving input")
+        assert boxes.evaluate_all("boxes => boxes.map(box => box.value)") == offered
+        for name, box in zip(offered, boxes.all(), strict=True):
+            box.set_checked(name == chosen)
+        with served.page.expect_download(timeout=120_000) as download:
+            served.page.get_by_role("button", name="Save", exact=True).click()
+        download.value.save_as(file := tmp_path / download.value.suggested_filename)
+        assert notices(served.settle()) == []
+        return open_file(file)
+
+    served = visit("tab=theory&topic=coupling&local_field=1.234")
+    view = saved(["p", "local_field"], "p")
+    assert live(view) == ["p"]
+    assert_as_served(view.type("p", 0.2), served)
+
+    served.go("tab=experiment&methods=none&size=20&instances=2&enlarge=instance-couplings").press("Run")
+    served.page.wait_for_function("!sparsityLab.values.running")
+    plot = saved(["alpha", "inspect_method", "inspect_instance", "threshold"], "threshold")
+    assert (live(plot), plot.find(".card").count()) == (["threshold"], 1)
+    teachers = [page.layer("instance-couplings", "teacher") for page in (plot, served)]
+    assert teachers[0][0].size
+    np.testing.assert_allclose(*teachers, 1e-3)

@@ -1,11 +1,12 @@
 """The exported file: the same page, with recordings in place of a server."""
 
+import base64
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 from bokeh.util.paths import static_path
 
@@ -158,3 +159,10 @@ class Export:
             contents=compressed(json.dumps(contents).encode()),
             pack=packed(self.recordings, DROPPED_BITS, advance),
         ).encode()
+
+
+def saved(settings: Mapping[str, str], vary: str, plot: str, work: object) -> dict[str, str]:
+    """A visitor's view as a download. Others share the server, so it has no more states than a tour's step."""
+    recording = replace(of_link(urlencode({**settings, "tour": 0}), vary, plot, STEP_STATES), work=work)
+    content = base64.b64encode(Export(recording).html()).decode()
+    return {"name": f"sparsity-lab-{plot or settings['tab']}.html", "content": content}

@@ -56,6 +56,7 @@ def _description(plot: Plot) -> dict[str, Any]:
             for layer in plot.layers
         ],
         "click": plot.click,
+        "settings": plot.settings,
         "equalAspect": plot.equal_aspect,
     }
 

@@ -17,6 +17,7 @@ from sparsity_core.model import choice
 from sparsity_lab import background
 from sparsity_lab.drawing import downloads
 from sparsity_lab.drawing.figure import blueprint
+from sparsity_lab.offline.export import saved
 from sparsity_lab.pool import Client
 from sparsity_lab.settings import link
 from sparsity_lab.settings.functions import call_with
@@ -45,6 +46,7 @@ class _Download(NamedTuple):
     """"file" or "snippet", as the page knows it."""
     make: Callable[[], object]
     slow: bool
+    bulk: bool = False
 
 
 class Session:
@@ -220,6 +222,9 @@ class Session:
                 make = partial(downloads.download, plot, self.values(), made_with, step["format"])
                 make = partial(make, footnote=footnote(made_with), zoom=zoom)
                 self._queue(_Download("file", make, slow))
+            case "export":
+                make = partial(saved, link.texts_of(settings), str(step["vary"]), str(step["plot"]), self.tab.work())
+                self._queue(_Download("file", make, slow=True, bulk=True))
             case action:
                 self.tab.act(action)
 
@@ -232,8 +237,9 @@ class Session:
     def _start_download(self) -> None:
         """One at a time, each from the back of the shared queue, so that pages take turns."""
         if self._downloads and not self._download_job:
-            _, make, slow = self._downloads[0]
-            self._download_job = background.submit(make, self._client, slow)
+            _, make, slow, bulk = self._downloads[0]
+            client = Client(self._client.pool, bulk=True) if bulk else self._client
+            self._download_job = background.submit(make, client, slow)
             self._download_job.add_done_callback(lambda job: self._on_loop(partial(self._deliver, job)))
 
     def _deliver(self, job: Future[object]) -> None:

@@ -47,6 +47,8 @@ class Recording:
     """A part of the view, to record in place of all of it."""
     launched: bool = False
     """Whether it shows the tab after its `launch` button has been pressed, and the work is done."""
+    work: object = None
+    """That work, if a visitor has done it already."""
 
     @property
     def fixed(self) -> dict[str, str]:
@@ -102,7 +104,7 @@ class Recording:
                 chosen = zip(self.stops.items(), place, strict=True)
                 tab.settings.param.update({name: SETTINGS[name].read(stops[at]) for (name, stops), at in chosen})
                 if self.launched:
-                    tab.finish()
+                    tab.finish(self.work)
                 values = values_of(tab.settings) | tab.inputs()
                 for number in needs[place]:
                     entries[number].append(pack.item(_entry(pack, tables[number], tab, values)))

@@ -5,6 +5,7 @@ import { noteWhatCanBeLost, reportLoss } from "lab/loss.js"
 import { bindNavigation, currentAddress } from "lab/navigation.js"
 import { on } from "lab/page.js"
 import { bindParagraphs } from "lab/paragraphs.js"
+import { bindSaving, noteSaved } from "lab/saving.js"
 import { offerText, saveFile } from "lab/sharing.js"
 
 const BEAT_MS = 1000
@@ -35,6 +36,7 @@ export class Connection extends EventTarget {
     this.#addressOfMathJax = addressOfMathJax
     bindNavigation(page)
     bindParagraphs(page)
+    bindSaving(page)
     on("#copy-link", "click", () => offerText("Link", currentAddress(page)))
     typesetFormulas(addressOfMathJax)
     setInterval(() => this.#beat(), BEAT_MS)
@@ -94,6 +96,7 @@ export class Connection extends EventTarget {
     typesetFormulas(this.#addressOfMathJax)
     if (message.snippet) offerText("Python", message.snippet)
     if (message.file) saveFile(message.file)
+    if (message.file?.name.endsWith(".html")) noteSaved(this.#page)
   }
 
   #beat() {

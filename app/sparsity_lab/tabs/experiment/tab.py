@@ -151,8 +151,14 @@ class Experiment(Tab):
             case _:
                 super().act(action)
 
-    def finish(self) -> None:
-        if not self._current:
+    def work(self) -> Run:
+        if not self._current or self._current.status != FINISHED:
+            raise ValueError("The file would show no experiment. Press Run, and save when it has finished")
+        return self._current
+
+    def finish(self, work: Run | None) -> None:
+        self.run = work or self.run
+        if not (work or self._current):
             self.act(self.launch)
         while self.run and self._running:
             time.sleep(0.05)

@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import BrokenExecutor, Future
+from contextlib import nullcontext
 from typing import Generic, TypeVar
 
 from sparsity_lab import background
@@ -32,6 +33,10 @@ class Batch(Generic[T]):
         self.total = len(self._jobs)
         for job in self._jobs:
             job.add_done_callback(self._collect)
+
+    def __getstate__(self) -> dict[str, object]:
+        """A copy has the results, and no jobs."""
+        return vars(self) | {"_jobs": [], "_changed": int, "_lock": nullcontext()}
 
     def cancel(self) -> None:
         self._end(CANCELLED)

@@ -44,6 +44,8 @@ class Tab:
     """The setting that picks among several views. A single view has the key ""."""
     context: ClassVar[Mapping[str, Any]] = {}
     """Constants for the tab's template."""
+    launch: ClassVar[str] = ""
+    """The action of a button that starts seeded work, whose result an exported file shows."""
     plots: ClassVar[tuple[Plot, ...]]
 
     def __init_subclass__(cls) -> None:
@@ -81,8 +83,11 @@ class Tab:
         """Respond to a button with this `data-action`. A ValueError reaches the visitor as a notice."""
         raise ValueError(f"the {self.name} tab has no action called {action!r}")
 
-    def finish(self) -> None:
-        """Do the work of `launch` for the present settings, and wait for it. Only a recording calls this."""
+    def work(self) -> Any:
+        """What `launch` has finished, in a form that pickles. If that is needed and missing, it raises a ValueError."""
+
+    def finish(self, work: Any) -> None:
+        """For a recording: take another tab's `work`, or if that is None, do it for these settings and wait."""
 
     def close(self) -> None:
         """Stop any work of its own, because the page has gone."""
