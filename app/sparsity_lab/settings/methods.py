@@ -54,7 +54,7 @@ ALL_METHODS = {
             always_shown=True,
             dense=True,
             algorithm="Hamiltonian Monte Carlo",
-            match="it samples the zero-error students evenly",
+            match="it draws evenly from the weights that fit every label",
         ),
         Method(
             "L1",

@@ -155,7 +155,8 @@ export class Labels {
         if (size.inlineSize) this.#sizes.set(target, [Math.ceil(size.inlineSize), Math.ceil(size.blockSize)])
       }
       this.#isPlaced = false
-      if (this.#surroundings) this.place(...this.#surroundings)
+      // A plot that has just been hidden has no area.
+      if (this.#surroundings?.[2].every(({ card }) => card.area)) this.place(...this.#surroundings)
     })
     for (const entry of Object.values(entries)) if (entry.closest(".direct")) this.#observer.observe(entry)
   }

@@ -77,10 +77,10 @@ def _sentences(students: Students, solution: Solution, cut: Outcomes) -> tuple[s
     )
 
 
-def _texts(alpha: float, students: Students, threshold: float, way_on: str) -> dict[str, str]:
+def texts(alpha: float, students: Students, threshold: float) -> dict[str, str]:
     model = students.chosen
     solution, cut = solved(model, alpha), None
-    gap = solution.gap if solution else 0
+    gap, beyond = solution.gap if solution else 0, alpha > model.greatest_alpha
     readout = dict.fromkeys(("error", "n_eff", "precision", "recall"), NO_VALUE)
     if solution:
         cut = outcomes(solution, threshold)
@@ -88,19 +88,13 @@ def _texts(alpha: float, students: Students, threshold: float, way_on: str) -> d
         readout |= {"error": figures(solution.generalization_error), "n_eff": share(solution.n_eff)}
         readout |= {"precision": share(_precision(cut)), "recall": share(_recall(cut))}
     else:
-        headline, detail = sentences.no_solution(model, alpha), way_on
+        headline, detail = sentences.no_solution(model, alpha), _what_works(alpha, students) if beyond else ""
     return {
         "sentence": Markup("<span>{}</span> <small>{}</small>").format(rich(headline), rich(detail)),
         **readout,
         **strip.texts(cut),
         **sentences.shared_texts(students, solution),
         "cut": f"any threshold below {figures(gap)}" if threshold < gap else f"a threshold of {given(threshold)}",
+        "beyond_capacity": Flag("yes" if beyond else ""),
         "capacity": figures(model.greatest_alpha) if students.noise and not students.method.penalised else "",
     }
-
-
-def texts(alpha: float, students: Students, threshold: float) -> dict[str, str]:
-    """Beyond the capacity, these also offer the method that carries on."""
-    beyond = alpha > students.chosen.greatest_alpha
-    written = _texts(alpha, students, threshold, _what_works(alpha, students) if beyond else "")
-    return written | {"beyond_capacity": Flag("yes" if beyond else "")}

@@ -119,7 +119,7 @@ def fold(alpha: float, subject: Subject) -> dict[str, str]:
     if found is None:
         sentence += f"{name} has **no fold** here: its error changes smoothly"
         sentence += f" up to the capacity, α_c = {figures(limit)}." if alpha > limit else "."
-        sentence += " Folds need a sparse teacher with few sizes and little noise, and L0 folds most readily."
+        sentence += " Folds need a sparse truth with few sizes and little noise, and L0 folds most readily."
     else:
         (low, high), (before, after) = found.span, found.winning
         # Where the folds of several sizes overlap, there are more than three.
