@@ -47,6 +47,28 @@ def test_the_examples_numbers_are_the_cores():
         assert min(("L0", "L1"), key=lambda norm: solved(4, revealed, norm=norm).generalization_error) == winner
 
 
+def test_a_packaged_lesson_is_taken_by_name_unless_a_file_has_that_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert read_lesson(Path("why-zeros"))[0].lesson == "Why L1 gives zeros, and when L0 beats it"
+    with pytest.raises(ValueError, match=r"why-zero: cannot be read.*give a file, or why-zeros"):
+        read_lesson(Path("why-zero"))
+    (tmp_path / "why-zeros").write_text(STEP)
+    assert read_lesson(Path("why-zeros"))[0].title == "One"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (STEP + 'cover = "all"', "cover must be"),
+        (STEP + 'cover = "plot"', "cover needs a plot"),
+        (STEP.replace('question = "Why?"', 'cover = "ahead"'), "cover needs a question"),
+    ],
+)
+def test_a_cover_that_can_hide_nothing_is_refused(read, text, cause):
+    with pytest.raises(ValueError, match=f"step 1: {cause}"):
+        read(text)
+
+
 def test_a_file_from_windows_and_a_pasted_link_read_like_a_clean_one(read):
     saved = STEP.replace("\n", "\r\n").replace("norm=L1", " http://localhost:5006/app?norm=L1 ")
     assert read(saved, "utf-8-sig") == read(STEP)

@@ -110,6 +110,33 @@ def test_the_tour(number):
 
 
 LESSON = {name: read_lesson(path) for name, path in {**LESSONS, "tour": FILE, "noisy-labels": NOISY_LABELS}.items()}
+
+
+def test_the_lesson_for_a_statistics_class():
+    steps = LESSON["why-zeros"]
+    asked, shown = ([state_of(step, revealed) for step in steps] for revealed in (False, True))
+    lasso, mcp = (regression(shown[4], reach=reach).best for reach in (None, 3))
+    weak_lasso, weak_mcp = (regression(shown[5], reach=reach).best for reach in (None, 3))
+    quoted = [
+        [3, 20],
+        [],
+        [],
+        [asked[3].many_relevant, asked[3].many_features, regression(shown[3]).best.false],
+        [mcp.false, mcp.error, lasso.error],
+        [asked[5].many_r2, shown[5].many_r2, weak_mcp.error, weak_lasso.error],
+        [error(shown[6]), error(shown[6], norm="L1")],
+        [],
+    ]
+    for step, values in zip(steps, quoted, strict=True):
+        assert_quotes(f"{step.question} {step.look}", values)
+    assert regression(asked[3]).at(asked[3].many_penalty).false < 1
+    assert mcp.penalty > lasso.penalty
+    assert error(asked[6]) < error(asked[6], norm="L1")
+    assert solution(shown[6]).n_eff < solution(shown[6], norm="L1").n_eff
+    kept = [Visit(urlencode(steps[0].settings(revealed)), here=True).words("kept") for revealed in (False, True)]
+    assert (kept[0], int(kept[1].split()[0]) < 10) == ("20 of 20", True)
+
+
 QUESTIONS = [step for steps in LESSON.values() for step in steps if step.question and step.reveal]
 
 

@@ -43,9 +43,7 @@ ACTIONS = {
 SIZES = ",".join(f"{size:.3g}" for size in -np.log(np.linspace(0.0005, 0.9995, 1000)))
 HEAVY_WORK = {
     "1,000 sizes": lambda turn: [{"open": f"teacher={SIZES}&sparsity={0.03 + turn / 1e3}"}],
-    "a correlated plan": lambda turn: [
-        {"open": f"tab=plan&plan_together=1&plan_relevant={60 + turn}"}
-    ],
+    "a correlated plan": lambda turn: [{"open": f"tab=plan&plan_together=1&plan_relevant={60 + turn}"}],
     "a plan's check": lambda turn: [] if turn else [{"open": "tab=plan"}, {"action": "check"}],
 }
 
