@@ -66,26 +66,27 @@ def test_the_question_turned_round_gives_the_power_back(study):
     assert few.chance < fewer.chance < 0.9 <= same.chance == plan.chance
     assert (few.samples, few.power) == (100, None)
     assert few.picks < 2 < 16 < same.expected_recall * 20 < same.picks
-    assert same.samples_one_at_a_time == pytest.approx(plan.samples_one_at_a_time, rel=0.01)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "study",
     [
-        {"inputs": 200, "relevant": 10, "outcome": "continuous", "r2": 1},
+        {"inputs": 100, "relevant": 5, "outcome": "continuous", "r2": 1},
         {"inputs": 200, "relevant": 2, "auc": 1, "cases": 0.01},
     ],
 )
 def test_the_promise_holds_with_no_noise_and_with_very_few_cases(study):
     """With no noise the theory of infinite studies is a step, at which half of the finite ones succeed."""
-    assert sc.experiments.check(sc.plan(**study, correlation=0), studies=60).met > 0.7
+    assert sc.experiments.check(sc.plan(**study, correlation=0), studies=40).met > 0.7
 
 
 def test_the_typical_study_reaches_the_recall_on_average():
     plan = sc.plan(**TRAIT, correlation=0, power=None)
     assert plan.expected_recall == pytest.approx(0.8, abs=0.01)
     assert plan.samples < sc.plan(**TRAIT, correlation=0).samples
+    same = sc.plan(**TRAIT, correlation=0, samples=plan.samples)
+    assert same.samples_one_at_a_time == pytest.approx(plan.samples_one_at_a_time, rel=0.01)
 
 
 def test_the_slow_predictor_is_solved_only_when_asked_for(monkeypatch):

@@ -57,6 +57,11 @@ def chance_of(study: Study, signals: ArrayLike) -> Array:
     return _over_luck(bdtrc(study.hits - 1, study.relevant, _power(study, signals, study.hits)))
 
 
+def mean_precision(study: Study) -> float:
+    """Benjamini–Hochberg's false discovery rate is q times the share of the inputs that are not relevant."""
+    return 1 - study.fdr * (1 - study.relevant / study.inputs)
+
+
 def picks_of(study: Study, signals: ArrayLike) -> Picks:
     """An input that is picked counts itself, so its level is that of one more pick than the others give."""
     solved = np.unique(signals)
@@ -65,7 +70,8 @@ def picks_of(study: Study, signals: ArrayLike) -> Picks:
     for _ in range(_ROUNDS):
         share = _power(study, solved, 1 + (study.relevant - 1) * share)
     true = study.relevant * _over_luck(np.interp(signals, solved, share))
-    return Picks(true, (study.inputs - study.relevant) * _level(study, true + 1))
+    # Each pick raises the level, so on noise alone there are q/(1 − q)² of them on average.
+    return Picks(true, (study.inputs - study.relevant) * _level(study, true + 1 / mean_precision(study)))
 
 
 def shortfall(study: Study, signals: ArrayLike) -> float:

@@ -14,7 +14,7 @@ from sparsity_core.analysis.discovery import discover
 from sparsity_core.errors import UnreachableError
 
 from . import fits
-from .chance import chance_of, picks_of, shortfall
+from .chance import chance_of, mean_precision, picks_of, shortfall
 from .study import MOST_SAMPLES_PER_INPUT, ROUNDING, Study
 
 Arguments = ParamSpec("Arguments")
@@ -44,7 +44,7 @@ class Plan(Study):
     expected_precision: float
     """One minus the false discovery rate that Benjamini–Hochberg gives, which is a little below `fdr`."""
     samples_one_at_a_time: int
-    """What the same tests would need without the penalised fit, to do as well."""
+    """What the same tests would need without the penalised fit, to do as well: for given samples, on average."""
 
     def _headline(self) -> list[str]:
         usual = {field.name: field.default for field in fields(Study)} | {"cases": 0.5}
@@ -147,7 +147,7 @@ def plan_at(study: Study, samples: float) -> Plan:
         chance=float(chance_of(study, signals)),
         picks=true + false,
         expected_recall=true / study.relevant,
-        expected_precision=1 - study.fdr * (1 - study.relevant / study.inputs),
+        expected_precision=mean_precision(study),
         samples_one_at_a_time=max(math.ceil(matched**2 / fits.information_alone(study)), study.fewest_samples),
     )
 
