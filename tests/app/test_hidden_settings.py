@@ -32,6 +32,7 @@ CHOSEN = {
     "size": ["22"],
     "instances": ["3"],
     "plan_correlation": ["0", "0.3"],
+    "plan_pilot": ["", "80x2000:50x20"],
     "plan_effects": ["equal", "gaussian"],
 }
 """Values on both sides of the capacity, and ones that are quick to solve. Any other setting finds its own."""
