@@ -15,7 +15,7 @@ from sparsity_core.geometry.problem import LESSON_CENTER, LESSON_MATRIX
 from sparsity_lab.settings import link
 from sparsity_lab.settings.kinds import values_of
 from sparsity_lab.tabs.explore.error import ERROR
-from sparsity_lab.tabs.lesson import read_lesson
+from sparsity_lab.tabs.lesson import read_lesson, state_of
 from sparsity_lab.tabs.paper import claims
 from sparsity_lab.tabs.paper.tab import PAPER
 from sparsity_lab.tabs.registry import Settings
@@ -133,8 +133,8 @@ def test_the_lesson_for_a_statistics_class():
     assert mcp.penalty > lasso.penalty
     assert error(asked[6]) < error(asked[6], norm="L1")
     assert solution(shown[6]).n_eff < solution(shown[6], norm="L1").n_eff
-    kept = [Visit(urlencode(steps[0].settings(revealed)), here=True).words("kept") for revealed in (False, True)]
-    assert (kept[0], int(kept[1].split()[0]) < 10) == ("20 of 20", True)
+    cubics = [Visit(urlencode(steps[0].settings(revealed)), here=True) for revealed in (False, True)]
+    assert [(each.words("kept"), each.words("spurious")) for each in cubics] == [("20 of 20", "17"), ("4 of 20", "1")]
 
 
 QUESTIONS = [step for steps in LESSON.values() for step in steps if step.question and step.reveal]

@@ -143,11 +143,12 @@ def test_each_step_has_its_plot_in_view_its_headline_clear_and_no_answer_with_it
     assert answers_among(page.go("tour=3&answer=shown").find(".content").inner_text(), STEPS[2]) == ["7.7%"]
 
 
-def test_so_has_each_step_of_the_lesson_that_is_served_by_name(browser):
-    with harness.own_command("--tour", "why-zeros") as server:
+@pytest.mark.parametrize("lesson", ["why-zeros", "assets/lessons/noisy-labels.toml"])
+def test_so_has_each_step_of_a_lesson(browser, lesson):
+    with harness.own_command("--tour", lesson) as server:
         for screen in ("laptop", "phone"):
             page = harness.Visitor(browser, server.url, **SCREENS[screen]).open("tour=1")
-            assert_steps_can_be_taught(page, read_lesson(LESSONS["why-zeros"]))
+            assert_steps_can_be_taught(page, read_lesson(LESSONS.get(lesson, harness.ROOT / lesson)))
             assert page.problems == []
             page.context.close()
 

@@ -43,8 +43,8 @@ def draw_rule(p: float, local_field: float) -> Frame:
 ENERGY = Plot("energy", "The energy Y_p(J) of one weight", COUPLING_AXIS, ENERGY_AXIS, (*_LINES, CURRENT), draw_energy)
 RULE = Plot(
     "rule",
-    "Where that energy is lowest",
-    Axis("pull u"),
+    "What is left of the weight?",
+    Axis("the weight with no penalty (pull u)"),
     COUPLING_AXIS,
     (METHOD_LINES[0], *_LINES, JUMPS, ALPHA_MARK, CURRENT),
     draw_rule,
