@@ -2,7 +2,7 @@
 
 from . import bayes
 from .bayes import Posterior, equivalent_penalty
-from .comparison import least_errors, margins, one_weight, winners_map
+from .comparison import margins, one_weight, rivals, winners_map
 from .cubic import FEATURE_NAMES, GRID, GRID_FEATURES, GRID_TRUTH, TRUE_COEFFICIENTS, LinearModel
 from .example import SAMPLES, CubicExample, cubic_example
 from .many import (
@@ -40,12 +40,12 @@ __all__ = [
     "cubic_example",
     "equivalent_penalty",
     "is_too_large",
-    "least_errors",
     "many_features",
     "margins",
     "one_weight",
     "path_of",
     "real_fits",
+    "rivals",
     "samples_for_recovery",
     "winners_map",
 ]

@@ -14,8 +14,8 @@ from .many import MANY_SAMPLES, R2, ManyFeatures, in_theorys_units
 
 _EXACT = 1e-3
 """Errors below this share of the variance count as equal, or noiseless fits would be ranked by their rounding."""
-_SAMPLES = np.geomspace(MANY_SAMPLES.low, MANY_SAMPLES.high, 36)
-_R2 = np.array([R2.low, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.87, 0.93, 0.97, 0.995])
+_SAMPLES = np.geomspace(MANY_SAMPLES.low, MANY_SAMPLES.high, 30)
+_R2 = np.array([R2.low, 0.15, 0.3, 0.45, 0.6, 0.7, 0.8, 0.9, 0.96, 0.995])
 
 
 def one_weight(problem: ManyFeatures, sizes: Array) -> tuple[Array, Array]:
@@ -26,12 +26,15 @@ def one_weight(problem: ManyFeatures, sizes: Array) -> tuple[Array, Array]:
     return mix * np.abs(sizes) + (1 - mix) * sizes**2 / 2, (sizes - np.clip(sizes, -mix, mix)) / (2 - mix)
 
 
-def least_errors(problem: ManyFeatures, samples: Array) -> Array:
-    """A row each for ridge, the Lasso and MCP at their best λ, on independent features, by the number of samples."""
+def rivals(problem: ManyFeatures) -> tuple[ManyFeatures, ...]:
+    """Ridge, the Lasso and MCP, on independent features."""
     lasso = replace(problem.lasso, correlation=0.0, group=1)
-    rivals = lasso.ridge, lasso, replace(lasso, reach=problem.reach or MCP().reach)
-    errors = [best_errors(in_theorys_units(rival)[0], samples / problem.features) for rival in rivals]
-    return 1 - problem.r2 + problem.r2 * np.array(errors)
+    return lasso.ridge, lasso, replace(lasso, reach=problem.reach or MCP().reach)
+
+
+@lru_cache(maxsize=256)
+def _least_errors(problem: ManyFeatures) -> Array:
+    return 1 - problem.r2 + problem.r2 * best_errors(in_theorys_units(problem)[0], _SAMPLES / problem.features)
 
 
 def margins(errors: Array) -> Array:
@@ -40,11 +43,10 @@ def margins(errors: Array) -> Array:
     return np.array([1 - own / np.delete(errors, place, axis=0).min(axis=0) for place, own in enumerate(errors)])
 
 
-@lru_cache(maxsize=32)
 def winners_map(features: int, relevant: int, reach: float | None) -> tuple[Array, Array, Array]:
     """Numbers of samples, values of R², and the `margins` of the three methods with a row for each R²."""
     problems = (ManyFeatures(0, features, relevant, r2, 0.0, 1, 1.0, reach) for r2 in _R2.tolist())
-    logs = np.log([least_errors(problem, _SAMPLES) for problem in problems])
+    logs = np.log([[*map(_least_errors, rivals(problem))] for problem in problems])
     # The errors are smooth where the margins are not, so it is they that are filled in.
     samples, r2 = np.geomspace(_SAMPLES[0], _SAMPLES[-1], 140), np.linspace(_R2[0], _R2[-1], 64)
     logs = PchipInterpolator(_R2, PchipInterpolator(np.log(_SAMPLES), logs, axis=2)(np.log(samples)))(r2)

@@ -9,6 +9,7 @@ which lies above it, and so descends to a local minimum: the local linear approx
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +26,7 @@ BENT_AIM = 1e-4  # Reweighting gains digits at a steady rate, where Newton's met
 # A weak penalty is approached in stages that each start from the last, and are solved to this share of their own λ.
 STAGE_RATIO, STAGE_AIM = 4, 0.3
 FEWEST_NEW_INPUTS = 50
-MOST_SWEEPS = 1000
+MOST_SWEEPS, MOST_REWEIGHTINGS = 1000, 30
 LARGEST_GRAM_MATRIX = 2500
 
 Slope = Callable[[Array], Array]
@@ -54,34 +55,42 @@ SQUARED = Loss(lambda y, guess: (y - guess) @ (y - guess) / 2, lambda y, guess: 
 LOGISTIC = Loss(lambda y, guess: np.logaddexp(0, -y * guess).sum(), _logistic_derivatives)
 
 
-def _least_squares(block: Array, response: Array, start: Array, penalty: float, l1_ratio: float, aim: float) -> Array:
+def _least_squares(
+    block: Array, response: Array, start: Array, penalty: float, l1_ratio: float, aim: float, slopes: Slope
+) -> Array:
+    """Each weight's penalty is scaled by its slope, and the fit is repeated until the slopes stand still."""
     from sklearn.linear_model import enet_path, ridge_regression
 
     rows, columns = block.shape
     if l1_ratio == 0:
         return np.asarray(ridge_regression(block, response, penalty, solver="sparse_cg", tol=1e-13, check_input=False))
-    gram = block.T @ block if columns <= min(LARGEST_GRAM_MATRIX, 2 * rows) else False
-    # It stops at a duality gap of tol·|response|², and missing the conditions by aim·λ leaves one of aim·λ·|w|₁.
-    gap = aim * penalty * np.abs(start).sum()
-    tolerance = min(gap / (response @ response), 1e-3) or 1e-3
-    # With one weight in use, or none, the gap is only of second order in the miss, and the start may pass as it is.
-    for tightening in (1, 1e-4, 1e-8):
+    gram = block.T @ block if columns <= min(LARGEST_GRAM_MATRIX, 2 * rows) else None
+    weights, tightening = start, 1.0
+    for _ in range(MOST_REWEIGHTINGS):
+        # A column is stretched to lower its penalty. A slope of 0 is raised by no more than the fit may miss.
+        scale, last = np.maximum(slopes(weights), aim), weights
+        # It stops at a duality gap of tol·|response|², and missing the conditions by aim·λ leaves one of aim·λ·|w|₁.
+        gap = aim * penalty * np.abs(last).sum()
         with without_convergence_warnings():
             _, path, _ = enet_path(
-                block,
+                block / scale if gram is None and scale.min() < 1 else block,  # A Gram matrix takes its place.
                 response,
                 l1_ratio=l1_ratio,
                 alphas=np.array([penalty / rows]),
-                precompute=gram,
-                Xy=None if gram is False else response @ block,
-                coef_init=start.copy(),
+                precompute=False if gram is None else gram / np.outer(scale, scale),
+                Xy=None if gram is None else response @ block / scale,
+                coef_init=scale * last,
                 check_input=False,
                 max_iter=MOST_SWEEPS,
-                tol=tightening * tolerance,
+                tol=tightening * (min(gap / (response @ response), 1e-3) or 1e-3),
             )
-        if (path[:, 0] != start).any():
+        weights = path[:, 0] / scale
+        if (path[:, 0] == scale * last).all() and tightening > 1e-7:
+            # With one weight in use, or none, the gap is of second order in the miss, and the start may pass as it is.
+            tightening *= 1e-4
+        elif np.abs(slopes(weights) - scale).max() <= 2 * aim:
             break
-    return np.asarray(path[:, 0])
+    return np.asarray(weights)
 
 
 class Descent:
@@ -102,13 +111,13 @@ class Descent:
         self.residual, self.curvature = self._loss.derivatives(self._y, self.predictions)
         self.correlations = np.asarray(self.residual.astype(self._X.dtype) @ self._X, dtype=float)
 
-    def _slopes(self, penalty: float) -> Array:
-        return self._slope(len(self._y) / len(self.weights) * np.abs(self.weights) / penalty)
+    def _slopes(self, weights: Array, penalty: float) -> Array:
+        return self._slope(len(self._y) / len(self.weights) * np.abs(weights) / penalty)
 
     def _excess(self, penalty: float) -> Array:
         """For every input, by what share of λ its correlation with the residual misses the condition for a minimum."""
         mix, weights = self._l1_ratio, self.weights
-        gradient = (1 - mix) * weights + mix * self._slopes(penalty) * np.sign(weights)
+        gradient = (1 - mix) * weights + mix * self._slopes(weights, penalty) * np.sign(weights)
         return np.asarray(np.abs(self.correlations / penalty - gradient) - mix * (weights == 0))
 
     def miss(self, penalty: float) -> float:
@@ -137,17 +146,13 @@ class Descent:
             block[:, first : first + 64] -= basis @ means[:, first : first + 64]
         start, step = self.weights[inputs], np.zeros_like(self.weights)
         response = block @ start + self.residual / root - basis @ shift
-        # A column is stretched to lower its penalty. A slope of 0 is raised by no more than the step may miss.
-        slopes = np.maximum(self._slopes(penalty)[inputs], aim)
-        block /= slopes
-        step[inputs] = change = (
-            _least_squares(block, response, slopes * start, penalty, self._l1_ratio, aim) / slopes - start
-        )
+        slopes = partial(self._slopes, penalty=penalty)
+        step[inputs] = change = _least_squares(block, response, start, penalty, self._l1_ratio, aim, slopes) - start
         intercept = np.linalg.solve(triangle, shift - means @ change)[:1].sum()
-        return step, float(intercept), (basis @ shift + block @ (slopes * change)) / root
+        return step, float(intercept), (basis @ shift + block @ change) / root
 
     def _objective(self, weights: Array, predictions: Array, penalty: float) -> float:
-        cost = self._l1_ratio * self._slopes(penalty) @ np.abs(weights) + (1 - self._l1_ratio) * weights @ weights / 2
+        cost = self._l1_ratio * np.abs(weights).sum() + (1 - self._l1_ratio) * weights @ weights / 2
         return float(self._loss.total(self._y, predictions) + penalty * cost)
 
     def descend(self, penalty: float, aim: float) -> None:
@@ -158,7 +163,8 @@ class Descent:
             bar = self._objective(self.weights, self.predictions, penalty) * (1 + 1e-14)
             for share in 0.5 ** np.arange(30):
                 weights, predictions = self.weights + share * step, self.predictions + share * change
-                if self._objective(weights, predictions, penalty) <= bar:
+                # Reweighting only ever descends, so a bent penalty needs no search.
+                if self._slope is not np.ones_like or self._objective(weights, predictions, penalty) <= bar:
                     break
             else:
                 return

@@ -1,13 +1,20 @@
 """Lasso: how does this look in regression?"""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
 
 from sparsity_lab.tabs.shared.tab import Tab, Texts, View
 
 from . import bayes, geometry, path, regression, sentences, snippets
 from .many import maps, plots, shape
 from .many.sentences import texts as many_texts
-from .settings import LAST_SEED
+from .settings import LAST_SEED, LassoSettings
+
+
+@cache
+def _without_winners(view: View) -> View:
+    return replace(view, plots=tuple(plot for plot in view.plots if plot is not maps.WINNERS))
 
 
 class Lasso(Tab):
@@ -35,6 +42,12 @@ class Lasso(Tab):
             snippets.many,
         ),
     }
+
+    @classmethod
+    def view_at(cls, settings: LassoSettings) -> View:
+        """The map of winners takes seconds, so it is left out while the other map has their card."""
+        view = super().view_at(settings)
+        return view if settings.many_map == "winners" else _without_winners(view)
 
     @classmethod
     def idle(cls, texts: Mapping[str, str]) -> tuple[str, ...]:

@@ -5,14 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from sparsity_core.lasso import (
-    MANY_SAMPLES,
-    R2,
-    least_errors,
-    margins,
-    samples_for_recovery,
-    winners_map,
-)
+from sparsity_core.lasso import MANY_SAMPLES, R2, margins, rivals, samples_for_recovery, winners_map
 from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Layer, Plot, words, xy
 from sparsity_lab.tabs.shared.bands import between
 from sparsity_lab.tabs.shared.layers import CURRENT
@@ -64,7 +57,7 @@ def draw_recovery(many_samples: int, many_features: int, many_relevant: int) -> 
 
 def draw_winner(regression: Regression) -> Frame:
     problem = replace(regression, many_correlation=0).problem
-    found = margins(least_errors(problem, np.array([problem.samples]))[:, 0])
+    found = margins(np.array([rival.best.error for rival in rivals(problem)]))
     caption = f"here **{_RIVALS[found.argmax()].name}, by {found.max():.0%}**" if found.max() >= 0.01 else "here a tie"
     layers = {"current": xy(problem.samples, problem.r2)}
     return Frame(layers, (MANY_SAMPLES.low, MANY_SAMPLES.high), (R2.low, R2.high), caption=caption)
@@ -102,7 +95,7 @@ WINNERS = Plot(
     (*_BANDS, CURRENT),
     draw_winner,
     slow=True,
-    extra=winning_bands,
+    backdrop=winning_bands,
     explanation="Ridge, the Lasso and MCP, each at its best λ, on independent features. The shade says how far the "
     "winner's error lies below the runner-up's; where there is none, they tie within 1%. "
     "MCP has the chosen shape, or else its usual reach of 3.",
