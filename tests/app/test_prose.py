@@ -100,6 +100,7 @@ TOUR = [
         *(asked.many_features, asked.many_relevant, regression(asked).at(asked.many_penalty).real),
         *(regression(shown).best.false, regression(shown).best.real),
     ],
+    lambda asked, shown: [regression(asked).best.false, *regression(shown, reach=3).best[:1:-1]],
 ]
 
 
@@ -188,6 +189,11 @@ def test_the_answers_to_the_exercises():
         [sc.transition(0.005, rsb=1).alpha, 0.01],
         [round(bisect(lead_of_ridge, 50, 2000, xtol=1), -1), regression(wide).ridge.best.error],
         [recovery(20000, 50), recovery(40000, 50), recovery(20000, 100)],
+        [
+            value
+            for bent in (regression(wide, features=20000, samples=count, r2=0.9, reach=3) for count in (450, 400))
+            for value in (bent.samples, bent.best.error, bent.lasso.best.error)
+        ],
     ]
     for answer, values in zip(answers, expected, strict=True):
         assert_quotes(answer, values)

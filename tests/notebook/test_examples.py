@@ -15,7 +15,7 @@ MANUAL = (ROOT / "docs" / "notebooks.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["homework", "own-algorithm"])
+@pytest.mark.parametrize("name", ["homework", "own-algorithm", "own-penalty"])
 def test_a_notebook_is_stored_clean_and_runs(name, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(ROOT), str(ROOT / "app")]))
     notebook = nbformat.read(ROOT / "assets" / "notebooks" / f"{name}.ipynb", as_version=4)
