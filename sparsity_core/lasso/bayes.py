@@ -7,23 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit, log_ndtr
 
-from sparsity_core.model.arguments import Range
 from sparsity_core.numerics import half_line
 from sparsity_core.numerics.arrays import Array
-
-WEIGHT = Range("w", -1e6, 1e6)
-OBSERVATION = Range("observation", WEIGHT.low, WEIGHT.high)
-SCALE = Range("scale", 1e-6, 1e6)
-NOISE = Range("noise", 0, 1e6)
-DEVIATION = Range("deviation", SCALE.low, SCALE.high)
-SAMPLES = Range("samples", 1, 1e15)
 
 _ROUNDING = 1e-15
 
 
 def laplace_penalty(w: ArrayLike, scale: float) -> Array:
     """|w|/b: the negative log density, less its value at zero."""
-    return np.asarray(np.abs(WEIGHT.array(w)) / SCALE.number(scale))
+    return np.asarray(np.abs(w) / scale)
 
 
 def normal_penalty(w: ArrayLike, scale: float) -> Array:
@@ -42,7 +34,7 @@ def normal_density(w: ArrayLike, scale: float) -> Array:
 
 def equivalent_penalty(noise: float, samples: int, scale: float) -> float:
     """λ = 2σ²/(Nb): the minimiser of mean squared error + λ‖w‖₁ is then the posterior's mode."""
-    return 2 * NOISE.number(noise) ** 2 / (SAMPLES.integer(samples) * SCALE.number(scale))
+    return 2 * noise**2 / (samples * scale)
 
 
 @dataclass(frozen=True)
@@ -55,14 +47,10 @@ class Posterior:
     scale: float
     deviation: float
 
-    def __post_init__(self) -> None:
-        SCALE.number(self.scale)
-        DEVIATION.number(self.deviation)
-
     @classmethod
     def of_mean(cls, noise: float, samples: int, scale: float) -> "Posterior":
         """For an observation that is the mean of `samples` measurements, each of deviation `noise`."""
-        return cls(scale, NOISE.number(noise) / math.sqrt(SAMPLES.integer(samples)))
+        return cls(scale, noise / math.sqrt(samples))
 
     @property
     def threshold(self) -> float:
@@ -71,7 +59,7 @@ class Posterior:
 
     def mode(self, observation: ArrayLike) -> Array:
         """The soft threshold of the observation."""
-        seen = OBSERVATION.array(observation)
+        seen = np.asarray(observation)
         # An observation on the threshold must give zero, whichever way the threshold was rounded.
         within = np.abs(seen) <= self.threshold * (1 + _ROUNDING)
         return np.where(within, 0.0, seen - np.copysign(self.threshold, seen))
@@ -85,7 +73,7 @@ class Posterior:
 
     def density(self, w: ArrayLike, observation: ArrayLike) -> Array:
         """The two arguments broadcast against each other."""
-        weight = WEIGHT.array(w)
+        weight = np.asarray(w)
         right, left = self._centers(observation)
         center, other = np.where(weight >= 0, right, left), np.where(weight >= 0, left, right)
         distance, above = np.abs(weight) / self.deviation, np.maximum(center, 0)
@@ -97,5 +85,5 @@ class Posterior:
 
     def _centers(self, observation: ArrayLike) -> tuple[Array, Array]:
         """The centres of the right side and of the mirrored left side, in units of the deviation."""
-        seen = OBSERVATION.array(observation)
+        seen = np.asarray(observation)
         return (seen - self.threshold) / self.deviation, (-seen - self.threshold) / self.deviation

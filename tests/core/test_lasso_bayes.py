@@ -78,12 +78,3 @@ def test_nothing_overflows_at_the_limits(scale, deviation):
     assert (np.abs(mean - mode) <= deviation).all()
     assert np.isfinite(posterior.density(seen[:, None], seen)).all()
     assert (posterior.density(mode, seen) >= 0.39 / deviation).all()
-
-
-def test_bad_input_is_named():
-    with pytest.raises(ValueError, match="scale"):
-        bayes.Posterior(0, 1)
-    with pytest.raises(ValueError, match="deviation"):
-        bayes.Posterior(1, -1)
-    with pytest.raises(ValueError, match="observation"):
-        bayes.Posterior(1, 1).mean(np.nan)
