@@ -11,7 +11,6 @@ from urllib.parse import urlencode, urlsplit
 from bokeh.util.paths import static_path
 
 from sparsity_core.model import choice, shown
-from sparsity_lab.drawing.declaration import Plot
 from sparsity_lab.drawing.figure import blueprint
 from sparsity_lab.drawing.packing import compressed
 from sparsity_lab.page import templates
@@ -83,11 +82,6 @@ def _linked(recording: Recording) -> list[str]:
     return ["tab", *recording.stops, *(name for plot in recording.view.plots for name in recorded(plot, texts))]
 
 
-def _without_dragging(plot: Plot) -> Plot:
-    """Its explanation stops short of saying what to drag, which may stand still in a file."""
-    return replace(plot, explanation=plot.explanation.partition(" Drag ")[0])
-
-
 def _grammar(name: str) -> dict[str, Any]:
     """What nearest.js needs in order to read a setting from a link."""
     setting = SETTINGS[name]
@@ -149,10 +143,7 @@ class Export:
         return template.render(
             opening={"values": link.texts_of(Settings()) | {**self._opening.settings}, "texts": {}, "plots": {}},
             recording=self._opening,
-            shown_tabs=[
-                {"name": tab.name, "context": tab.context, "plots": [*map(_without_dragging, tab.plots)]}
-                for tab in tabs
-            ],
+            shown_tabs=tabs,
             exported=True,
             steps=self._steps,
             script=_script,

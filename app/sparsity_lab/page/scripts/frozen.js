@@ -11,8 +11,10 @@ function freeze(element, isFrozen) {
 }
 
 // The sliders take their stops from values with these names. Call this before the page binds them.
-export function prepareDials() {
+export function prepareControls() {
   for (const dial of inMain(".dial")) dial.dataset.stopsFlag = `${dial.dataset.setting}_stops`
+  // An explanation stops short of saying what to drag, which may stand still here.
+  for (const tip of inMain("figcaption .tip")) tip.innerHTML = tip.innerHTML.split(" Drag ")[0]
 }
 
 export function stopsAsValues({ stops }, settings) {

@@ -1,7 +1,7 @@
 // The page as an exported file: each request is answered from the recordings that came with it.
 
 import { typesetFormulas } from "lab/formulas.js"
-import { freezeControls, prepareDials, stopsAsValues } from "lab/frozen.js"
+import { freezeControls, prepareControls, stopsAsValues } from "lab/frozen.js"
 import { bindNavigation } from "lab/navigation.js"
 import { States } from "lab/nearest.js"
 import { Page } from "lab/page.js"
@@ -35,7 +35,7 @@ class OfflinePage extends Page {
 const main = document.querySelector("main")
 const isSlide = main.matches(".slide")
 main.hidden = false
-prepareDials()
+prepareControls()
 const page = new OfflinePage()
 window.sparsityLab = page
 
