@@ -18,6 +18,7 @@ from sparsity_lab.tabs.explore.error import ERROR
 from sparsity_lab.tabs.lesson import read_lesson, state_of
 from sparsity_lab.tabs.paper import claims
 from sparsity_lab.tabs.paper.tab import PAPER
+from sparsity_lab.tabs.plan.design import Design
 from sparsity_lab.tabs.registry import Settings
 from sparsity_lab.tabs.tour import FILE, LESSONS, STEPS, with_step_settings
 from tests.app.visitor import Visit
@@ -43,8 +44,9 @@ def error(state, **changes):
 
 
 def samples(state, **changes):
-    study = {"inputs": state.plan_inputs, "relevant": state.plan_relevant, "flips": state.plan_flips / 100}
-    return sc.plan(**study | changes).samples
+    """Those that joint tests need, and those for one input at a time."""
+    plan = sc.plan(**Design.of(values_of(state)).keywords() | changes)
+    return plan.samples, plan.samples_one_at_a_time
 
 
 def regression(state, **changes):
@@ -94,7 +96,7 @@ TOUR = [
         error(shown),
         solution(shown).precision_recall(shown.threshold)[1],
     ],
-    lambda asked, shown: [asked.plan_relevant, asked.plan_inputs, samples(asked), samples(shown)],
+    lambda asked, shown: [asked.plan_relevant, asked.plan_inputs, samples(asked)[0], *samples(shown)],
     lambda asked, shown: [error(asked), error(shown)],
     lambda asked, shown: [
         *(asked.many_features, asked.many_relevant, regression(asked).at(asked.many_penalty).real),
@@ -185,7 +187,7 @@ def test_the_answers_to_the_exercises():
         [bisect(second_weight, 0.1, 0.6), 0, (LESSON_MATRIX @ LESSON_CENTER)[0], -LESSON_MATRIX[1, 0]],
         [*field_errors[:2], 30, field_errors[2], sc.solve(0.8, rsb=1).generalization_error],
         [value for pair in logistic for value in (pair.generalization_error, pair.penalty)],
-        [samples(study, flips=0), samples(study, flips=0, borderline=0.05), samples(study)],
+        [*samples(study, auc=0.99), *samples(study, auc=0.7)],
         [sc.transition(0.005, rsb=1).alpha, 0.01],
         [round(bisect(lead_of_ridge, 50, 2000, xtol=1), -1), regression(wide).ridge.best.error],
         [recovery(20000, 50), recovery(40000, 50), recovery(20000, 100)],
