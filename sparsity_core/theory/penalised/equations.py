@@ -142,8 +142,8 @@ class Equations:
         chained[:, 1, -1] += 1  # τ = λ/√Q̂
         mismatch = np.hstack([self._implied(values, alphas, log_penalty) - points[:, :3], values[:, 3:]])
         jacobian = np.diag([1.0, 1, 1, 0])[:size, :size] - chained[..., :-1]
-        # A guess that has strayed may give a singular matrix, which must not stop the other α.
-        jacobian[~(abs(np.linalg.det(jacobian)) > 0)] = np.nan
+        # The determinant is positive at a root. Past a fold, Newton's step leads away from it, and F's own does not.
+        jacobian[~(np.linalg.det(jacobian) > 0)] = np.eye(size)
         step, tangent = moves = np.zeros((2, *points.shape))
         moves[..., :-1] = np.moveaxis(np.linalg.solve(jacobian, np.stack([mismatch, chained[..., -1]], axis=-1)), -1, 0)
         tangent[:, -1] = 1

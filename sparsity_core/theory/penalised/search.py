@@ -1,15 +1,19 @@
 """Finding the best penalty, and where each search starts. Every α is treated on its own."""
 
 import math
+from dataclasses import replace
+from decimal import ROUND_UP, Context
 
 import numpy as np
 from scipy.special import ndtri
 
+from sparsity_core.errors import UnsolvedError
 from sparsity_core.model.options import PENALTY
 from sparsity_core.model.saddles import GROUP_TOLERANCE
 from sparsity_core.numerics.arrays import Array
 
 from .equations import Equations, Linearised
+from .independent import Independent
 from .newton import CLOSE, EXACT, LONGEST_STEP, Stage, cold, newton
 from .path import walk
 
@@ -19,6 +23,11 @@ _PENALTY_GOAL = 1e-5
 _END_CLEARANCE = 1e-6
 """In log λ. The end of a stable path is reported this much early, so that its rounding cannot put it out of reach."""
 _STRONGEST = math.log(PENALTY.high)
+
+Near = tuple[float, Array]
+"""An α and its point, for equations like those to be solved."""
+Roots = tuple[Linearised, dict[int, UnsolvedError]]
+"""A row for each α that is solved, and the reason for each that is not."""
 
 
 def _at_penalty(
@@ -46,6 +55,10 @@ def _starting_penalties(equations: Equations, alphas: Array) -> list[Array]:
 
 def _at_best_penalty(equations: Equations, alphas: Array, start: Array | None) -> Linearised:
     first, *rivals = _starting_penalties(equations, alphas)
+    if equations.weights.is_costly and start is None:
+        # A penalty far above the best may need too fine a grid, and that for independent inputs is cheap and close.
+        independent = replace(equations, weights=Independent(equations.teacher))
+        first = _nearest_best(independent, alphas, first, None).log_penalty
     root = _nearest_best(equations, alphas, first if start is None else start[:, -1], start)
     for rival in rivals if start is None or np.isnan(rivals).all() else [*rivals, first]:
         if (rows := np.flatnonzero(~np.isnan(rival))).size:
@@ -89,16 +102,26 @@ def _nearest_best(
     return root
 
 
-def roots(
-    equations: Equations, alphas: Array, log_penalty: Array | None, near: tuple[float, Array] | None
-) -> Linearised:
-    """At these penalties, or else at the best. `near` is an α and its point, for equations like these."""
-    if equations.weights.is_costly and alphas.size > 1:  # Each α starts from the last, if that is close.
-        found = []
-        for row, alpha in enumerate(alphas):
-            found.append(roots(equations, alphas[[row]], None if log_penalty is None else log_penalty[[row]], near))
+def roots(equations: Equations, alphas: Array, log_penalty: Array | None, near: Near | None) -> Roots:
+    """At these penalties, or else at the best."""
+    if equations.is_bent:
+        return _bent_roots(equations, alphas, log_penalty)
+    if not equations.weights.is_costly:
+        return _from_near(equations, alphas, log_penalty, near), {}
+    # One α at a time, each from the last.
+    found, refusals = [_from_near(equations, alphas[:0], alphas[:0], None)], {}
+    for row, alpha in enumerate(alphas.tolist()):
+        try:
+            found.append(
+                _from_near(equations, alphas[[row]], None if log_penalty is None else log_penalty[[row]], near)
+            )
             near = alpha, found[-1].points[0]
-        return Linearised(*map(np.concatenate, zip(*found, strict=True)))
+        except UnsolvedError as error:
+            refusals[row] = UnsolvedError(f"alpha={alpha:.10g} is not solved: {error}", alpha)
+    return Linearised(*map(np.concatenate, zip(*found, strict=True))), refusals
+
+
+def _from_near(equations: Equations, alphas: Array, log_penalty: Array | None, near: Near | None) -> Linearised:
     start = None
     if near:
         # Q̂, R̂ and K grow about as α does, and the best λ keeps τ as it is.
@@ -114,13 +137,23 @@ def roots(
     return _at_penalty(equations, alphas, log_penalty, start)
 
 
-def bent_roots(equations: Equations, alphas: Array, log_penalty: Array | None) -> tuple[Linearised, dict[int, float]]:
-    """The roots where there are any, and for each other row the least penalty that would have one."""
+def _unstable(alpha: float, least: float) -> UnsolvedError:
+    rounded_up = Context(prec=4, rounding=ROUND_UP).create_decimal_from_float(least)
+    return UnsolvedError(
+        f"at alpha={alpha:.10g} the fit turns unstable as the penalty falls, and the least penalty that works is "
+        f"{rounded_up}. Raise penalty, use a penalty that bends less, or use norm='lasso'.",
+        alpha,
+        penalty=least,
+    )
+
+
+def _bent_roots(equations: Equations, alphas: Array, log_penalty: Array | None) -> Roots:
+    """The best penalty is the best of the local optima along the stable path, whose two ends can be among them."""
     lowest = np.full_like(alphas, math.log(equations.loss.weakest())) if log_penalty is None else log_penalty
     ends, rows, peaks = walk(equations, alphas, lowest)
     least = np.where(ends[:, -1] > lowest, ends[:, -1] + _END_CLEARANCE, lowest)
     is_solved = least <= (_STRONGEST if log_penalty is None else lowest)
-    refused = {row: math.exp(least[row]) for row in np.flatnonzero(~is_solved).tolist()}
+    refused = {row: _unstable(float(alphas[row]), math.exp(least[row])) for row in np.flatnonzero(~is_solved).tolist()}
     if log_penalty is not None:
         return newton(equations, alphas[is_solved], ends[is_solved], EXACT), refused
     rows, peaks = rows[is_solved[rows]], peaks[is_solved[rows]]

@@ -3,12 +3,10 @@
 import math
 from abc import abstractmethod
 from dataclasses import replace
-from decimal import ROUND_UP, Context
 from typing import Any, ClassVar
 
 import numpy as np
 
-from sparsity_core.errors import UnsolvedError
 from sparsity_core.model.arguments import CONTINUOUS_NOISE
 from sparsity_core.model.options import PENALTY
 from sparsity_core.model.penalties import ElasticNet, Penalty
@@ -24,18 +22,8 @@ from .independent import Independent
 from .logistic import LogisticLoss
 from .newton import EXACT
 from .parts import Loss
-from .search import bent_roots, roots
+from .search import Near, roots
 from .squared import SquaredLoss
-
-
-def _unstable(alpha: float, least: float) -> UnsolvedError:
-    rounded_up = Context(prec=4, rounding=ROUND_UP).create_decimal_from_float(least)
-    return UnsolvedError(
-        f"at alpha={alpha:.10g} the fit turns unstable as the penalty falls, and the least penalty that works is "
-        f"{rounded_up}. Raise penalty, use a penalty that bends less, or use norm='lasso'.",
-        alpha,
-        penalty=least,
-    )
 
 
 class Penalised(Solver[ElasticNet | Penalty]):
@@ -64,12 +52,8 @@ class Penalised(Solver[ElasticNet | Penalty]):
 
     def at(self, alphas: Array, penalties: Array | None, near: Solution | None = None) -> Saddles:
         """The saddle points with a penalty for each α, or else with the best ones."""
-        equations, log_penalty, refusals = self.equations, None if penalties is None else np.log(penalties), {}
-        if equations.is_bent:
-            root, least = bent_roots(equations, alphas, log_penalty)
-            refusals = {row: _unstable(float(alphas[row]), penalty) for row, penalty in least.items()}
-        else:
-            root = roots(equations, alphas, log_penalty, self._guess(near))
+        equations = self.equations
+        root, refusals = roots(equations, alphas, None if penalties is None else np.log(penalties), self._guess(near))
         if penalties is None:
             in_force, weakest = np.minimum(np.exp(root.log_penalty), PENALTY.high), self.loss.weakest()
             in_force[root.log_penalty <= math.log(weakest)] = weakest
@@ -77,7 +61,7 @@ class Penalised(Solver[ElasticNet | Penalty]):
             in_force = np.delete(penalties, list(refusals))
         return replace(self._described(equations, np.delete(alphas, list(refusals)), in_force, root), refusals=refusals)
 
-    def _guess(self, near: Solution | None) -> tuple[float, Array] | None:
+    def _guess(self, near: Solution | None) -> Near | None:
         if near is None or not self.loss.attenuation * near.overlap:
             return None
         order, field_noise = near.order_parameters, math.sqrt(near.order_parameters["Q_hat"])

@@ -51,13 +51,11 @@ def _edges(member: Member, reach: float) -> Array:
 def _densities(group: Group, member: Member, points: Array) -> Iterator[Array]:
     """For each part of `member`, the density of η at these points above 0."""
     grid, rho, cavity = group.grid, member.correlation, group.cavity()
-    shifts, spacings = np.append(grid.shifts, -grid.shifts), np.tile(grid.spacings, 2)
+    shifts = np.append(grid.shifts, -grid.shifts)
     for part, (mean, width, rest) in enumerate(zip(member.means, member.widths, member.rests, strict=True)):
-        # Where a blurred grid is coarser than the member's own noise, that noise is widened to match.
-        widths = np.maximum(width, spacings) if grid.blur else np.full_like(spacings, width)
         fields = member.threshold + member.stiffness * points - mean
-        near = np.flatnonzero(abs(fields) < shifts.max() + REACH * widths.max())
-        columns, rows = np.nonzero(abs(fields[near, None] - shifts) < REACH * widths)
+        near = np.flatnonzero(abs(fields) < shifts.max() + REACH * width)
+        columns, rows = np.nonzero(abs(fields[near, None] - shifts) < REACH * width)
         columns, halves = near[columns], rows % grid.shifts.size
         field = fields[columns] - shifts[rows]
         offset, slope = member.error(1, shifts[rows], part)
@@ -66,7 +64,7 @@ def _densities(group: Group, member: Member, points: Array) -> Iterator[Array]:
         for weights in (cavity * np.exp(-((rho * member.signal * rest * grid.waves) ** 2) / 2)).T[::-1]:
             total *= square
             total += weights[halves]
-        heights = member.stiffness / widths[rows] * density(field / widths[rows]) * (total * turn).real
+        heights = member.stiffness / width * density(field / width) * (total * turn).real
         yield np.bincount(columns, heights, points.size)
 
 

@@ -1,7 +1,7 @@
 """The nodes in u and k. Midpoint rules converge fast in both, once they span and resolve the law of G(u).
 
 Chernoff bounds give the spans. With hundreds of examples for each relevant input and a strong penalty, the errors e
-dwarf the noise, and G(u) takes so many distinct values that no grid resolves them. Then z₀ is widened until one does.
+dwarf the noise, and G(u) takes so many distinct values that no grid of a bearable size resolves them.
 """
 
 import math
@@ -11,6 +11,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.special import ndtr
 
+from sparsity_core.errors import UnsolvedError
 from sparsity_core.numerics.arrays import Array
 
 from .member import Member
@@ -18,8 +19,6 @@ from .member import Member
 _MOST_NODES = 250_000
 """At full accuracy, and for a teacher of one size."""
 FULL_DEPTH = 18.0
-_CROWDED_DEPTH = 9.0
-"""What is settled for before any blur."""
 _RAREST = 1e-8
 _RATES = 0.6 ** np.arange(18)
 _FREQUENCIES = 0.75 ** np.arange(20)
@@ -37,15 +36,12 @@ class Grid(NamedTuple):
     spacings: Array
     waves: Array
     """A row of k for each u."""
-    blur: float
-    """The variance that is added to that of √ρ z₀. Mostly 0."""
 
     def kernel(self, correlation: float) -> Array:
         """The weights of du dk/2π·E[exp(ik(u − √ρ z₀))], with both signs of k."""
         k = self.waves
-        waves = np.exp(1j * k * self.shifts[:, None] - (correlation + self.blur) * k * k / 2)
-        unblur = 1 + self.blur * k * k / 2  # Takes back the blur's effect on any average, to first order.
-        return np.asarray(2 / math.pi * self.spacings[:, None] * k[:, :1] * waves * unblur)
+        waves = np.exp(1j * k * self.shifts[:, None] - correlation * k * k / 2)
+        return np.asarray(2 / math.pi * self.spacings[:, None] * k[:, :1] * waves)
 
 
 class _Bounds(NamedTuple):
@@ -54,29 +50,24 @@ class _Bounds(NamedTuple):
     member: Member
     size: int
     depth: float
-    blur: float
-
-    @property
-    def _variance(self) -> float:
-        return self.member.correlation + self.blur
 
     def _cumulants(self, shifts: Array, sign: int) -> tuple[Array, Array]:
         """Rates θ, and log E[exp(sign·θG)] for each of them and each u."""
-        member, rates = self.member, math.sqrt(2 * self.depth / self._variance) * _RATES
+        member, rates = self.member, math.sqrt(2 * self.depth / self.member.correlation) * _RATES
         logs, weights = member.log_generating(shifts, sign * member.correlation * rates), member.mixture.weights
         # One member is as often relevant as not, so that averages over the relevant ones are as accurate.
         rare = np.append(0.5, weights[1:] / (2 * weights[1:].sum()))
         top = logs.max(axis=-1)
         scaled = np.exp(np.maximum(logs - top[..., None], -600))
         members = self.size * top + (self.size - 1) * np.log(scaled @ weights) + np.log(scaled @ rare)
-        return rates[:, None], members + rates[:, None] * (sign * shifts + self._variance * rates[:, None] / 2)
+        return rates[:, None], members + rates[:, None] * (sign * shifts + member.correlation * rates[:, None] / 2)
 
     def reach(self) -> float:
         """A u at which G is all but surely positive."""
         member = self.member
         largest = member.signal * (abs(member.mixture.means) + 9 * member.mixture.deviations).max()
-        high = member.threshold + member.ridge * largest + 3 * math.sqrt(2 * self.depth * (1 + self.blur))
-        probes = np.append(0, np.geomspace(min(math.sqrt(self._variance), 0.1), high, 11))
+        high = member.threshold + member.ridge * largest + 3 * math.sqrt(2 * self.depth)
+        probes = np.append(0, np.geomspace(min(math.sqrt(member.correlation), 0.1), high, 11))
         while True:
             short = np.count_nonzero(self._cumulants(probes[1:-1], -1)[1].min(axis=0) > -self.depth)
             low, high = probes[short : short + 2]
@@ -93,9 +84,9 @@ class _Bounds(NamedTuple):
 
     def last_waves(self, shifts: Array) -> Array:
         """The k beyond which the other members and z₀ damp everything."""
-        waves = math.sqrt(2 * self.depth / self._variance) * _FREQUENCIES
-        envelope = np.maximum(self.member.envelope(shifts, self.member.correlation * waves), 1e-300)
-        depths = self._variance * waves[:, None] ** 2 / 2 - max(self.size - 3, 0) * np.log(envelope)
+        member, waves = self.member, math.sqrt(2 * self.depth / self.member.correlation) * _FREQUENCIES
+        envelope = np.maximum(member.envelope(shifts, member.correlation * waves), 1e-300)
+        depths = member.correlation * waves[:, None] ** 2 / 2 - max(self.size - 3, 0) * np.log(envelope)
         return np.asarray(waves[np.maximum(np.count_nonzero(depths >= self.depth, axis=0) - 1, 0)])
 
     def spacings(self, reach: float) -> tuple[Array, Array]:
@@ -103,15 +94,12 @@ class _Bounds(NamedTuple):
         member = self.member
         own, pull = math.sqrt(1 - member.correlation), member.correlation / member.stiffness
         kinks = np.unique(np.round(abs(member.threshold - member.means) / own)) * own
-        around = (kinks[:, None] + own * np.arange(-4, 5)).ravel() if self.blur else kinks
-        probes = np.unique(np.append(np.linspace(0, reach, 17), around[(around > 0) & (around < reach)]))
+        probes = np.unique(np.append(np.linspace(0, reach, 17), kinks[(kinks > 0) & (kinks < reach)]))
         usual = self.size * member.activity(probes)
         active = np.minimum(usual + 3 * np.sqrt(usual) + 3, self.size)
         slope = 1 + pull * active
-        peak = np.sqrt(self._variance + active * (pull * own) ** 2) / slope
-        is_near = abs(probes[:, None] - kinks).min(axis=1) < 3.5 * own
-        edge = np.where(is_near, own, np.hypot(own, math.sqrt(self.blur) / slope))
-        wanted = math.pi * math.sqrt(2 / (self.depth + 3)) / np.hypot(1 / peak, 1 / edge)
+        peak = np.sqrt(member.correlation + active * (pull * own) ** 2) / slope
+        wanted = math.pi * math.sqrt(2 / (self.depth + 3)) / np.hypot(1 / peak, 1 / own)
         return probes, (wanted + _GROWTH * abs(probes[:, None] - probes)).min(axis=1)
 
 
@@ -126,24 +114,20 @@ def _nodes(probes: Array, spacings: Array) -> tuple[Array, Array]:
 
 
 def grid_for(member: Member, size: int, depth: float) -> Grid:
-    most = _MOST_NODES * (depth / FULL_DEPTH) ** 2.5 * min(math.sqrt(3 / member.mixture.weights.size), 1)
+    most = _MOST_NODES * (depth / FULL_DEPTH) ** 1.5 * min(math.sqrt(3 / member.mixture.weights.size), 1)
     # The errors are absolute, so the fewer weights are left, the smaller they must be.
     mixture = member.mixture
     fields = (member.signal * mixture.means - member.threshold) / np.hypot(1, member.signal * mixture.deviations)
     rarity = -math.log(max(2 * ndtr(fields) @ mixture.weights, _RAREST))
-    bounds = _Bounds(member, size, depth + rarity, 0.0)
-    while True:
-        probes, spacings = bounds.spacings(bounds.reach())
-        periods = bounds.periods(probes)
-        count = math.ceil((periods * bounds.last_waves(probes)).max() / (2 * math.pi))
-        excess = count * np.trapezoid(1 / spacings, probes) / most
-        if excess <= 1 or count <= bounds.depth:
-            break
-        if bounds.depth > _CROWDED_DEPTH + rarity:
-            bounds = bounds._replace(depth=_CROWDED_DEPTH + rarity)
-        else:
-            bounds = bounds._replace(blur=(member.correlation + bounds.blur) * max(excess, 1.3) - member.correlation)
+    bounds = _Bounds(member, size, depth + rarity)
+    probes, spacings = bounds.spacings(bounds.reach())
+    count = (bounds.periods(probes) * bounds.last_waves(probes)).max() / (2 * math.pi)
+    if count * np.trapezoid(1 / spacings, probes) > most:
+        raise UnsolvedError(
+            "the errors of the weights dwarf the noise, and the integrals over a group of correlated inputs would need "
+            "too fine a grid. Use more noise, fewer examples, a weaker penalty or independent inputs."
+        )
     shifts, weights = _nodes(probes, spacings)
     steps = 2 * math.pi / bounds.periods(shifts)
     count = math.ceil((bounds.last_waves(shifts) / steps).max())
-    return Grid(shifts, weights, np.outer(steps, np.arange(count) + 0.5), bounds.blur)
+    return Grid(shifts, weights, np.outer(steps, np.arange(count) + 0.5))

@@ -83,8 +83,7 @@ class Grouped:
     def _nearby(self, settings: Array, depth: float) -> Array:
         """The averages at each row of settings, all of which are close to the first."""
         rule = self._rule(depth, *settings[0])
-        # Grids with different blurs stand for slightly different models, so neither can steer for the other.
-        if depth <= _SLOPE_DEPTH or rule.grid.blur or len(settings) == 1:
+        if depth <= _SLOPE_DEPTH or len(settings) == 1:
             return np.array([self._averages(rule, *row) for row in settings])
         exact, table = self._averages(rule, *settings[0]), self._nearby(settings, _SLOPE_DEPTH)
         return np.asarray(exact * np.divide(table, table[0], out=np.ones_like(table), where=table[0] != 0))
