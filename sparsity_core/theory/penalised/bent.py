@@ -26,9 +26,6 @@ from sparsity_core.theory.shrinkage import ShrunkField
 from .independent import NoCouplings
 from .parts import Shrinking, Student
 
-_DEVIATIONS = np.array([-7.5, -3.5, 0, 3.5, 7.5])
-"""Where panels meet in a normal field."""
-
 
 @dataclass(frozen=True)
 class _Rule:
@@ -51,7 +48,7 @@ class Bent:
     teacher: Teacher
     penalty: Penalty
     greatest_threshold: float = math.inf
-    """Noise is added so that τ stays below this. It is negligible until τ comes within a factor of ten."""
+    """Noise is added so that τ stays below this. It is negligible until τ comes within a factor of five."""
     fewest: ClassVar[float] = FEWEST
     is_costly: ClassVar[bool] = False
 
@@ -67,49 +64,55 @@ class Bent:
         means = np.hstack([scales, -scales[:, 1:]])
         return np.hstack([2 * weights[:, :1], weights[:, 1:], weights[:, 1:]]), means, 0 * means
 
-    def _panels(self, signal: Array, threshold: Array, unit: Array, means: Array, widths: Array) -> tuple[Array, ...]:
+    def _panels(self, shrinking: Shrinking, means: Array, widths: Array, reach: float) -> tuple[Array, ...]:
         """The row and part of each panel that is not empty, and its two ends in w − J⁰ for each nudge.
 
-        Panels meet at the penalty's breaks, which move with a nudge, and at deviations of the first nudge's field.
+        Panels meet at the penalty's breaks, which move with a nudge, and at the middle of the first nudge's field.
+        They end `reach` deviations out.
         """
+        signal, threshold, *_, unit = shrinking
         s, tau, scale = (x[0, :, None, None] for x in (signal, threshold, signal * unit))
         mean, width = means[..., None], widths[..., None]
         edge = (tau - s * mean) / width
-        deviations = np.where(_DEVIATIONS > 0, np.hypot(np.maximum(edge, 0), _DEVIATIONS), _DEVIATIONS)
+        deviations = np.where([False, False, True], np.hypot(np.maximum(edge, 0), reach), [-reach, 0, 0])
         # A weight of the wrong sign is too rare to count, once the signal is strong.
-        is_inside = (deviations > edge) & (s * mean * tau > -16)
+        is_inside = (deviations > edge) & (s * mean * tau > -(reach**2) / 4)
         places = is_inside * self.penalty.prox((s * mean + width * deviations) / scale, tau / scale)
         breaks = np.broadcast_to(self.penalty.breaks, (*means.shape, self.penalty.breaks.size))
         moving = np.sort(np.concatenate([places, np.clip(breaks, places[..., :1], places[..., -1:])], axis=-1))
-        rows, columns, panels = np.nonzero(np.diff(moving) > 0)
+        is_used = np.diff(moving) > 0
+        is_used[:, 0, 0] |= ~is_used.any(axis=(1, 2))
+        rows, columns, panels = np.nonzero(is_used)
         ends = moving[rows, columns, panels + np.array([[[0]], [[1]]])]
         units = np.where(np.isin(ends, self.penalty.breaks), unit[:, rows], unit[:1, rows])
         return rows, columns, *(ends * units - means[rows, columns])
 
     def _averages(self, order: int, *columns: Array) -> list[Array]:
         """The fields of `Student` after its signal. Here, as in `columns`, the rows are α and the columns nudges."""
-        (signal, threshold, _, alpha, unit), t = (x.T for x in columns), self.teacher.sparsity
+        shrinking, t = Shrinking(*(x.T for x in columns)), self.teacher.sparsity
+        signal, threshold, _, alpha, unit = shrinking
         weights, means, variances = self._parts(signal[0], threshold[0], unit[0])
         # In each part the field is normal. Given its deviation y, the signal sJ⁰ is `centres + leans·y`, on average.
         centres, spreads = signal[..., None] * means, signal[..., None] ** 2 * variances
         widths, step = np.sqrt(1 + spreads), threshold / (signal * unit)
         leans, least = spreads / widths, 1 - step * self.penalty.concavity
 
-        rows, part, low, high = self._panels(signal, threshold, unit, means, widths[0])
-        s, tau, g, m, x_unit = (x[:, rows, None] for x in (signal, threshold, step, abs(least), unit))
-        (nodes, rule), width, span = unit_rule(order), widths[:, rows, part, None], (high - low)[..., None]
-        errors = low[..., None] + span * nodes
-        w = errors + means[rows, part, None]
-        pull, stretch = tau * self.penalty.slope(w / x_unit), 1 + g * self.penalty.curvature(w / x_unit)
+        # From here the axes are the nodes, the nudges and the panels.
+        rows, part, low, high = self._panels(shrinking, means, widths[0], 2.15 * math.sqrt(order))
+        s, tau, g, m = (x[:, rows] for x in (signal, threshold, step, abs(least)))
+        (nodes, rule), width = np.array(unit_rule(3 * order // 2))[..., None, None], widths[:, rows, part]
+        errors = low + (high - low) * nodes
+        w = errors + means[rows, part]
+        x = w / unit[:, rows]
+        pull, stretch = tau * self.penalty.slope(x), 1 + g * self.penalty.curvature(x)
         y = (s * errors + pull) / width
-        by_weight = (weights[rows, part, None] * s * span / width * rule) * density(y)
+        by_weight = density(y) * rule
         mass, eta, error = by_weight * stretch, s * w, y / width - pull
-        signals = centres[:, rows, part, None] + leans[:, rows, part, None] * y
-        sums = [by_weight.sum(axis=-1), mass.sum(axis=-1), np.vecdot(by_weight, m / np.maximum(stretch, m))]
-        sums += [np.vecdot(mass, eta), *(np.vecdot(mass * x, other) for x in (eta, error) for other in (x, signals))]
-        totals = np.zeros((signal.shape[1], len(sums), len(signal)))
-        np.add.at(totals, rows, np.transpose(sums, (2, 0, 1)))
-        freedom, n_eff, response, cost, square, aligned, error_square, error_aligned = totals.transpose(1, 2, 0)
+        signals = centres[:, rows, part] + leans[:, rows, part] * y
+        sums = [x.sum(axis=0) for x in (by_weight, mass, by_weight * m / np.maximum(stretch, m), mass * eta)]
+        sums += [np.einsum("n...,n...,n...->...", mass, x, other) for x in (eta, error) for other in (x, signals)]
+        totals = np.add.reduceat(sums * (weights[rows, part] * s * (high - low) / width), np.unique(rows, True)[1], -1)
+        freedom, n_eff, response, cost, square, aligned, error_square, error_aligned = totals
 
         # The rest of the error is the signal of the weights that are 0, and what the field does not tell of the others.
         edges = (threshold[..., None] - centres) / widths
@@ -120,12 +123,12 @@ class Bent:
         slope, shortfall = np.maximum(aligned / power, FEWEST**2), (lost - error_aligned) / power
         # Each form of the variance across the teacher keeps its digits where the other would cancel.
         scatter = np.where(slope < 0.5, square - power * slope**2, error_square + lost - power * shortfall**2)
-        scatter += alpha * (threshold / self.greatest_threshold) ** 4
+        scatter += alpha * (threshold / self.greatest_threshold) ** 6
         scatter, freedom, n_eff = np.maximum([scatter, freedom, n_eff], FEWEST**1.5)
         return [x.T for x in (slope, shortfall, np.sqrt(scatter), freedom, n_eff, cost, least - response / alpha)]
 
     def student(self, shrinking: Shrinking, order: int) -> Student:
-        width = 8 * order * usual_count(self.teacher.shape)
+        width = 4 * order * usual_count(self.teacher.shape)
         averages = in_batches(lambda *columns: self._averages(order, *columns), width, *(x.T for x in shrinking))
         return Student(shrinking.signal, *(x.T for x in averages))
 

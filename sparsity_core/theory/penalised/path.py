@@ -14,11 +14,11 @@ from .bent import Bent
 from .equations import TRUSTED_STEP, Equations, Linearised
 from .newton import CLOSE, cold, newton
 
-_MAX_STRIDES = 400
-_DRIFT = 0.08
+_MAX_STRIDES, _ORDER = 400, 4
+_DRIFT = 0.12
 """The farthest that a stride may land from the path."""
 _SHORTEST_STRIDE, _CLOSEST = 0.01, 1e-7
-_GREATEST_THRESHOLD = 100.0
+_GREATEST_THRESHOLD = 30.0
 """Noise this far below the threshold cannot change the stability. With less, the path would turn a sharp corner."""
 _LEAST_STABILITY = 1e-4
 """Where a path is ended. That is well above the error of the quadrature along the way."""
@@ -86,15 +86,15 @@ def walk(equations: Equations, alphas: Array, lowest: Array) -> Walk:
         to_lowest = (lowest - points[:, -1]) / heading[:, -1]
         to_end = np.where(rate < 0, -spare / rate, np.sign(spare) * math.inf)
         remaining = np.minimum(to_lowest, to_end)
-        precision = np.clip(np.minimum(to_end - to_lowest, spare) / 4, _CLOSEST, _DRIFT / 2)
+        precision = np.clip(np.minimum(to_end - to_lowest, spare) / 4, _CLOSEST, _DRIFT / 4)
         if not (rows := np.flatnonzero(~(abs(remaining) + distance <= precision))).size:
             break
         stride = np.clip(remaining, -length, length)[rows]
-        tried = equations.linearised(points[rows] + stride[:, None] * heading[rows], alphas[rows], CLOSE.order)
+        tried = equations.linearised(points[rows] + stride[:, None] * heading[rows], alphas[rows], _ORDER)
         there = _Foot.of(tried)
         surprise = abs(there.spare - spare[rows] - stride * rate[rows]) / np.maximum(spare[rows] / 2, 0.02)
         is_sound = (np.vecdot(there.heading, heading[rows]) > 0.5) & ((there.spare > 0) | (there.rate < 0))
-        error = np.where(is_sound, np.max([there.distance / _DRIFT, surprise, tried.residual], axis=0), math.inf)
+        error = np.where(is_sound, np.max([there.distance / _DRIFT, surprise, 2 * tried.residual], axis=0), math.inf)
         wanted = abs(stride) * np.clip(0.8 / np.sqrt(error), 0.3, 2)
         length[rows] = np.where(error < 0.5, np.maximum(wanted, length[rows]), np.maximum(wanted, _SHORTEST_STRIDE))
         # If even the shortest stride fails, it started off the path, and serves to get back onto it.

@@ -114,12 +114,12 @@ def _nodes(probes: Array, spacings: Array) -> tuple[Array, Array]:
 
 
 def grid_for(member: Member, size: int, depth: float) -> Grid:
-    most = _MOST_NODES * (depth / FULL_DEPTH) ** 1.5 * min(math.sqrt(3 / member.mixture.weights.size), 1)
     # The errors are absolute, so the fewer weights are left, the smaller they must be.
     mixture = member.mixture
     fields = (member.signal * mixture.means - member.threshold) / np.hypot(1, member.signal * mixture.deviations)
     rarity = -math.log(max(2 * ndtr(fields) @ mixture.weights, _RAREST))
     bounds = _Bounds(member, size, depth + rarity)
+    most = _MOST_NODES * (bounds.depth / (FULL_DEPTH + rarity)) ** 1.5 * min(math.sqrt(3 / mixture.weights.size), 1)
     probes, spacings = bounds.spacings(bounds.reach())
     count = (bounds.periods(probes) * bounds.last_waves(probes)).max() / (2 * math.pi)
     if count * np.trapezoid(1 / spacings, probes) > most:
