@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from sparsity_core.numerics.arrays import Array
+from sparsity_core.numerics.newton import newton
 from sparsity_core.numerics.normal import PEAK, density, legendre, tail
 
 
@@ -57,14 +58,17 @@ def summed_margin(sine: Array, cosine: Array, balance: Array) -> Load:
     That fixes κ through lift/support = `balance`, which is b²/n_eff.
     """
     # The logarithm of that ratio is close to linear in asinh(depth/√sin θ), the variable of Newton's steps.
-    scale = np.sqrt(sine)
-    depth = np.minimum(np.sqrt(balance) / scale / 3, 2)
-    for _ in range(_MAX_STEPS):
-        lift, support, edge = _lifted(depth, sine, cosine)
-        slope = sine * (2 * depth * sine * (1 - support) / lift + edge / support) * np.hypot(depth, scale)
-        step = np.minimum(np.log(balance * support / lift) / slope, 1)
-        moved = np.clip(scale * np.sinh(np.arcsinh(depth / scale) + step), 0, 20)
-        if not np.any(abs(moved - depth) > 1e-13 * (depth + scale)):
-            break
-        depth = moved
+    scale, found = np.sqrt(sine), np.empty((3, sine.size))
+
+    def step_at(points: Array, rows: Array) -> tuple[Array, Array]:
+        depth, sin = np.clip(scale[rows] * np.sinh(points[:, 0]), 0, 20), sine[rows]
+        lift, support, edge = _lifted(depth, sin, cosine[rows])
+        found[:, rows] = depth, lift, support
+        slope = sin * (2 * depth * sin * (1 - support) / lift + edge / support) * np.hypot(depth, scale[rows])
+        moved = points[:, 0] + np.log(balance[rows] * support / lift) / slope
+        step = np.clip(moved, 0, np.arcsinh(20 / scale[rows]))[:, None] - points
+        return step, abs(step[:, 0]) > 1e-13
+
+    newton(step_at, np.arcsinh(np.minimum(np.sqrt(balance) / scale / 3, 2) / scale)[:, None], _MAX_STEPS, 1)
+    depth, lift, support = found
     return Load(lift, 2 * PEAK * sine * (depth * ndtr(depth) + density(depth)), support, depth * sine)

@@ -4,6 +4,7 @@ import numpy as np
 
 from sparsity_core.model.saddles import TOLERANCE
 from sparsity_core.numerics.arrays import Array
+from sparsity_core.numerics.newton import newton
 from sparsity_core.numerics.roots import find_roots
 
 from .path import AIM, ALPHA_AXIS, LOG_ALPHA, Path, System, project
@@ -15,22 +16,21 @@ _SLOWEST = 0.1
 
 def _chord(system: System, guesses: Array, jacobians: Array) -> tuple[Array, Array]:
     """Newton's method at a fixed α with fixed Jacobians: the points, and whether each converged."""
-    points, found = guesses.copy(), np.zeros(len(guesses), dtype=bool)
-    matrices = jacobians[..., :LOG_ALPHA]
-    rows, before = np.flatnonzero(np.abs(np.linalg.det(matrices)) > 0), np.full(len(guesses), np.nan)
-    for _ in range(_CHORD_STEPS):
-        if not rows.size:
-            break
-        residuals = system.residuals(points[rows])
-        steps = np.linalg.solve(matrices[rows], residuals[..., None])[..., 0]
-        points[rows, :LOG_ALPHA] -= steps
+    found, before = np.zeros(len(guesses), dtype=bool), np.full(len(guesses), np.nan)
+    matrices = jacobians[..., :LOG_ALPHA].copy()
+    matrices[~(np.abs(np.linalg.det(matrices)) > 0)] = np.nan  # A singular one must not stop the others.
+
+    def step_at(points: Array, rows: Array) -> tuple[Array, Array]:
+        residuals, steps = system.residuals(points), np.zeros_like(points)
+        steps[:, :LOG_ALPHA] = -np.linalg.solve(matrices[rows], residuals[..., None])[..., 0]
         misses = np.abs(residuals).max(axis=1)
         rates, before[rows] = misses / before[rows], misses
         # A last, tiny step is not tried out here: every point is checked before it is reported.
         tiny = (misses < TOLERANCE) & (np.abs(steps).max(axis=1) < 10 * TOLERANCE)
         found[rows] = tiny & ((misses <= AIM) | (misses * rates <= AIM))
-        rows = rows[~found[rows] & ~(rates > _SLOWEST)]
-    return points, found
+        return steps, ~found[rows] & ~(rates > _SLOWEST) & np.isfinite(steps).all(axis=1)
+
+    return newton(step_at, guesses, _CHORD_STEPS), found
 
 
 def _within(path: Path, segments: Array, points: Array) -> Array:

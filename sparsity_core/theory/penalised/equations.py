@@ -39,6 +39,12 @@ class Linearised(NamedTuple):
     stability: Array
     """At the root, and its derivative in log λ, in two columns."""
 
+    @classmethod
+    def blank(cls, points: Array) -> "Linearised":
+        """Room for these points, none of which is a root yet."""
+        count, size = points.shape
+        return cls(*(np.full((count, *shape), np.inf) for shape in ([size], [], [size], [size], [], [2])))
+
     @property
     def log_penalty(self) -> Array:
         return self.points[:, -1]

@@ -12,7 +12,7 @@ from sparsity_core.numerics.arrays import Array
 
 from .bent import Bent
 from .equations import TRUSTED_STEP, Equations, Linearised
-from .newton import CLOSE, cold, newton
+from .stages import CLOSE, cold, converged
 
 _MAX_STRIDES, _ORDER = 400, 4
 _DRIFT = 0.12
@@ -61,12 +61,14 @@ def _start(equations: Equations, alphas: Array, lowest: Array) -> Linearised:
         signal, deviations = np.exp(start[:, 0]), -ndtri(1e-3 * np.minimum(alphas, 1))
         threshold = signal * shape.means[-1] + deviations * np.sqrt(1 + signal**2 * shape.variances[-1])
         start[:, [1, -1]] += np.maximum(np.log(threshold) - start[:, 1], 0)[:, None]
-        return newton(equations, alphas, start, CLOSE._replace(residual=1e-2, step=1e-2))
+        return converged(equations, alphas, start, CLOSE._replace(residual=1e-2, step=1e-2))
     # A convex fit is the same from anywhere, so any stronger penalty at which Newton's method succeeds will do.
-    root = newton(equations, alphas, cold(equations, alphas, lowest + 1), CLOSE)
+    root = converged(equations, alphas, cold(equations, alphas, lowest + 1), CLOSE)
     for rise in range(2, 20):
         if (rows := ~CLOSE.is_reached(root)).any():
-            root.put(rows, newton(equations, alphas[rows], cold(equations, alphas[rows], lowest[rows] + rise), CLOSE))
+            root.put(
+                rows, converged(equations, alphas[rows], cold(equations, alphas[rows], lowest[rows] + rise), CLOSE)
+            )
     return root
 
 

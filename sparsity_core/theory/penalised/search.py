@@ -14,8 +14,8 @@ from sparsity_core.numerics.arrays import Array
 
 from .equations import Equations, Linearised
 from .independent import Independent
-from .newton import CLOSE, EXACT, LONGEST_STEP, Stage, cold, newton
 from .path import walk
+from .stages import CLOSE, EXACT, LONGEST_STEP, Stage, cold, converged
 
 _MAX_PENALTIES = 100
 _PENALTY_GOAL = 1e-5
@@ -35,11 +35,11 @@ def _at_penalty(
 ) -> Linearised:
     if start is None:
         start = cold(equations, alphas, log_penalty)
-    root = newton(equations, alphas, np.column_stack([start[:, :-1], log_penalty]), stage)
+    root = converged(equations, alphas, np.column_stack([start[:, :-1], log_penalty]), stage)
     # With a weak penalty and nearly clean data, the equations hardly fix the student's length, and steps can stray.
     if (rows := ~stage.is_reached(root) & ~(equations.weights.is_costly & (root.residual <= GROUP_TOLERANCE))).any():
         alphas, log_penalty = alphas[rows], log_penalty[rows]
-        root.put(rows, newton(equations, alphas, walk(equations, alphas, log_penalty).ends, stage))
+        root.put(rows, converged(equations, alphas, walk(equations, alphas, log_penalty).ends, stage))
     return root
 
 
@@ -109,7 +109,7 @@ def roots(equations: Equations, alphas: Array, log_penalty: Array | None, near: 
     if not equations.weights.is_costly:
         return _from_near(equations, alphas, log_penalty, near), {}
     # One α at a time, each from the last.
-    found, refusals = [_from_near(equations, alphas[:0], alphas[:0], None)], {}
+    found, refusals = [Linearised.blank(equations.empty(alphas[:0], alphas[:0]))], {}
     for row, alpha in enumerate(alphas.tolist()):
         try:
             found.append(
@@ -155,7 +155,7 @@ def _bent_roots(equations: Equations, alphas: Array, log_penalty: Array | None) 
     is_solved = least <= (_STRONGEST if log_penalty is None else lowest)
     refused = {row: _unstable(float(alphas[row]), math.exp(least[row])) for row in np.flatnonzero(~is_solved).tolist()}
     if log_penalty is not None:
-        return newton(equations, alphas[is_solved], ends[is_solved], EXACT), refused
+        return converged(equations, alphas[is_solved], ends[is_solved], EXACT), refused
     rows, peaks = rows[is_solved[rows]], peaks[is_solved[rows]]
     root = _nearest_best(equations, alphas[rows], peaks[:, -1], peaks, least[rows])
     order = np.lexsort([-equations.merit(root.points, alphas[rows], EXACT.order), rows])

@@ -20,10 +20,10 @@ from .equations import Equations, Linearised
 from .groups import Grouped
 from .independent import Independent
 from .logistic import LogisticLoss
-from .newton import EXACT
 from .parts import Loss
 from .search import Near, roots
 from .squared import SquaredLoss
+from .stages import EXACT
 
 
 class Penalised(Solver[ElasticNet | Penalty]):

@@ -13,6 +13,7 @@ from sparsity_core.errors import ConvergenceError
 from sparsity_core.model.arguments import ALPHA
 from sparsity_core.numerics.arrays import Array
 from sparsity_core.numerics.folds import branch_ends
+from sparsity_core.numerics.newton import newton
 from sparsity_core.numerics.roots import find_roots
 from sparsity_core.theory.capacity import limit
 
@@ -26,7 +27,6 @@ _ZOOMS = 4
 _FURTHER = np.arange(1, 21) / 10
 _TO_CAPACITY = np.geomspace(0.5, 36, 16)
 _EXTENSIONS = 20
-_NEWTON_STEPS = 5
 _MISS = 1e-10
 _NUDGE = 1e-7
 
@@ -95,30 +95,21 @@ class Trace:
         """log(α/(1 − α/α_c)), which stays linear in the progress as α levels off at the capacity."""
         return np.asarray(np.log(alpha / np.maximum(1 - alpha / self.coordinates.limit.alpha, 1e-16)))
 
-    def _newton(self, progress: Array, offset: Array, segments: Array, target: Array) -> tuple[Array, Array]:
-        """Steps towards the curve and the straightened α `target`, within each segment."""
-        progress, offset, pending = progress.copy(), offset.copy(), np.arange(progress.size)
-        for _ in range(_NEWTON_STEPS):
-            x, y, segment = progress[pending], offset[pending], segments[pending]
-            point = self.coordinates.point(np.concatenate([x, x + _NUDGE, x]), np.concatenate([y, y, y + _NUDGE]))
-            with np.errstate(all="ignore"):
-                f, f_x, f_y = point.mismatch.reshape(3, -1)
-                g, g_x, g_y = self._straightened(point.alpha).reshape(3, -1) - target[pending]
-                f_x, f_y, g_x, g_y = f_x - f, f_y - f, g_x - g, g_y - g
-                step = _NUDGE * (f * g_y - g * f_y) / (f_x * g_y - f_y * g_x)
-                moved_x = np.minimum(np.maximum(x - step, self.progress[segment]), self.progress[segment + 1])
-                # From the step actually taken, so that a clipped one still lands on the curve.
-                moved_y = y - (f * _NUDGE + f_x * (moved_x - x)) / f_y
-            # A short step squares the miss, and can be the last. A singular Jacobian makes steps long at any miss.
-            miss, short = np.maximum(abs(f), abs(g)), abs(step) + abs(moved_y - y) < 3e-6
-            unsettled = ~(miss < np.where(short, 3e-7, _MISS))
-            moving = unsettled | short
-            progress[pending[moving]], offset[pending[moving]] = moved_x[moving], moved_y[moving]
-            pending = pending[unsettled]
-            if not pending.size:
-                break
-        return progress, offset
+    def _step(self, x: Array, y: Array, segments: Array, target: Array) -> tuple[Array, Array]:
+        """Newton's, from a progress x and an offset y towards the curve at the straightened α `target`."""
+        point = self.coordinates.point(np.concatenate([x, x + _NUDGE, x]), np.concatenate([y, y, y + _NUDGE]))
+        f, f_x, f_y = point.mismatch.reshape(3, -1)
+        g, g_x, g_y = self._straightened(point.alpha).reshape(3, -1) - target
+        f_x, f_y, g_x, g_y = f_x - f, f_y - f, g_x - g, g_y - g
+        wanted = _NUDGE * (g * f_y - f * g_y) / (f_x * g_y - f_y * g_x)
+        along = np.clip(wanted, self.progress[segments] - x, self.progress[segments + 1] - x)
+        across = -(f * _NUDGE + f_x * along) / f_y  # So that a step held to its segment still lands on the curve.
+        # A short step squares the miss, and can be the last. A singular Jacobian makes steps long at any miss.
+        is_short = abs(wanted) + abs(across) < 3e-6
+        is_open = ~(np.maximum(abs(f), abs(g)) < np.where(is_short, 3e-7, _MISS))
+        return np.where(is_open | is_short, [along, across], 0).T, is_open
 
+    @np.errstate(all="ignore")
     def polished(self, alphas: Array, segments: Array) -> Point:
         """The saddle point at each α within its segment."""
         alphas = np.minimum(alphas, self.alpha.max())
@@ -126,15 +117,13 @@ class Trace:
         start, stop, target = self._straightened(np.array([self.alpha[segments], self.alpha[segments + 1], alphas]))
         share = np.divide(target - start, stop - start, out=np.full_like(start, 0.5), where=stop != start)
         progress = low + share * (high - low)
-        offset = np.interp(progress, self.progress, self.offset)
-
-        left = np.arange(alphas.size)
-        for _ in range(2):
-            progress[left], offset[left] = self._newton(progress[left], offset[left], segments[left], target[left])
-            point = self.coordinates.point(progress, offset)
-            left = np.flatnonzero(~(np.maximum(abs(point.mismatch), abs(point.alpha / alphas - 1)) < _MISS))
-            if not left.size:
-                return point
+        start = np.column_stack([progress, np.interp(progress, self.progress, self.offset)])
+        progress, offset = newton(
+            lambda x, rows: self._step(x[:, 0], x[:, 1], segments[rows], target[rows]), start, 10
+        ).T
+        point = self.coordinates.point(progress, offset)
+        if not (left := ~(np.maximum(abs(point.mismatch), abs(point.alpha / alphas - 1)) < _MISS)).any():
+            return point
 
         def overshoot(progress: Array, alpha: Array) -> Array:
             return np.asarray(np.log(self.coordinates.on_curve(progress)[1].alpha / alpha))
