@@ -97,10 +97,11 @@ class Bent:
         widths, step = np.sqrt(1 + spreads), threshold / (signal * unit)
         leans, least = spreads / widths, 1 - step * self.penalty.concavity
 
+        count = order + 2 + order // 12
         # From here the axes are the nodes, the nudges and the panels.
-        rows, part, low, high = self._panels(shrinking, means, widths[0], 2.15 * math.sqrt(order))
+        rows, part, low, high = self._panels(shrinking, means, widths[0], 1.8 * math.sqrt(count))
         s, tau, g, m = (x[:, rows] for x in (signal, threshold, step, abs(least)))
-        (nodes, rule), width = np.array(unit_rule(3 * order // 2))[..., None, None], widths[:, rows, part]
+        (nodes, rule), width = np.array(unit_rule(count))[..., None, None], widths[:, rows, part]
         errors = low + (high - low) * nodes
         w = errors + means[rows, part]
         x = w / unit[:, rows]

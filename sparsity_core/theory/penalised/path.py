@@ -12,10 +12,10 @@ from sparsity_core.numerics.arrays import Array
 
 from .bent import Bent
 from .equations import TRUSTED_STEP, Equations, Linearised
-from .stages import CLOSE, cold, converged
+from .stages import CLOSE, Stage, cold, converged
 
 _MAX_STRIDES, _ORDER = 400, 4
-_DRIFT = 0.12
+_DRIFT = 0.2
 """The farthest that a stride may land from the path."""
 _SHORTEST_STRIDE, _CLOSEST = 0.01, 1e-7
 _GREATEST_THRESHOLD = 30.0
@@ -61,7 +61,7 @@ def _start(equations: Equations, alphas: Array, lowest: Array) -> Linearised:
         signal, deviations = np.exp(start[:, 0]), -ndtri(1e-3 * np.minimum(alphas, 1))
         threshold = signal * shape.means[-1] + deviations * np.sqrt(1 + signal**2 * shape.variances[-1])
         start[:, [1, -1]] += np.maximum(np.log(threshold) - start[:, 1], 0)[:, None]
-        return converged(equations, alphas, start, CLOSE._replace(residual=1e-2, step=1e-2))
+        return converged(equations, alphas, start, Stage(_ORDER, 1e-2, 1e-2))
     # A convex fit is the same from anywhere, so any stronger penalty at which Newton's method succeeds will do.
     root = converged(equations, alphas, cold(equations, alphas, lowest + 1), CLOSE)
     for rise in range(2, 20):
@@ -81,14 +81,14 @@ def walk(equations: Equations, alphas: Array, lowest: Array) -> Walk:
     """
     if isinstance(equations.weights, Bent):
         equations = replace(equations, weights=replace(equations.weights, greatest_threshold=_GREATEST_THRESHOLD))
-    here, length = _Foot.of(_start(equations, alphas, lowest)), np.full(alphas.size, 0.4)
+    here, length = _Foot.of(_start(equations, alphas, lowest)), np.full(alphas.size, 0.6)
     points, distance, heading, spare, rate, gradient = here
     peaks = [(np.flatnonzero(gradient >= 0), points[gradient >= 0])]
     for _ in range(_MAX_STRIDES):
         to_lowest = (lowest - points[:, -1]) / heading[:, -1]
         to_end = np.where(rate < 0, -spare / rate, np.sign(spare) * math.inf)
         remaining = np.minimum(to_lowest, to_end)
-        precision = np.clip(np.minimum(to_end - to_lowest, spare) / 4, _CLOSEST, _DRIFT / 4)
+        precision = np.clip(np.minimum(to_end - to_lowest, spare) / 4, _CLOSEST, _DRIFT / 8)
         if not (rows := np.flatnonzero(~(abs(remaining) + distance <= precision))).size:
             break
         stride = np.clip(remaining, -length, length)[rows]
