@@ -33,11 +33,11 @@ class Linearised(NamedTuple):
     step: Array
     """Newton's step towards the root at this λ."""
     tangent: Array
-    """How the root moves with log λ."""
+    """How the root moves with log λ, and the other way where the path has folded back."""
     gradient: Array
     """Of the merit in log λ, so it is positive if a stronger penalty would be better."""
     stability: Array
-    """At the root, and its derivative in log λ, in two columns."""
+    """At the root, and its derivative along the tangent, in two columns."""
 
     @classmethod
     def blank(cls, points: Array) -> "Linearised":
@@ -126,7 +126,7 @@ class Equations:
         return Student(*(values[0] for values in student)), table[:, 0], rates
 
     @np.errstate(all="ignore")
-    def linearised(self, points: Array, alphas: Array, order: int) -> Linearised:
+    def linearised(self, points: Array, alphas: Array, order: int, through_folds: bool = False) -> Linearised:
         """The equations are a fixed point x = F(x, λ) of the unknowns, and F is a chain of two maps.
 
             x, λ  →  y = (log size, log V, cot θ, the loss's own unknowns)    by the weights, with the Jacobian `inner`
@@ -148,11 +148,13 @@ class Equations:
         chained[:, 1, -1] += 1  # τ = λ/√Q̂
         mismatch = np.hstack([self._implied(values, alphas, log_penalty) - points[:, :3], values[:, 3:]])
         jacobian = np.diag([1.0, 1, 1, 0])[:size, :size] - chained[..., :-1]
-        # The determinant is positive at a root. Past a fold, Newton's step leads away from it, and F's own does not.
-        jacobian[~(np.linalg.det(jacobian) > 0)] = np.eye(size)
+        # Past a fold the determinant is negative. There Newton's step leads away from the fit, and F's own does not.
+        determinant = np.linalg.det(jacobian)
+        jacobian[~((abs(determinant) if through_folds else determinant) > 0)] = np.eye(size)
         step, tangent = moves = np.zeros((2, *points.shape))
         moves[..., :-1] = np.moveaxis(np.linalg.solve(jacobian, np.stack([mismatch, chained[..., -1]], axis=-1)), -1, 0)
         tangent[:, -1] = 1
+        tangent[(determinant < 0) & through_folds] *= -1
         residual = np.where(np.isfinite(step).all(axis=1), abs(mismatch).max(axis=1), np.inf)
         gradient = self.loss.scaled_gradient(np.vecdot(rates[:, 3], tangent), student) - _TIE_BREAK * self.is_bent
         gradient[student.n_eff < self.weights.fewest] = -1

@@ -11,13 +11,13 @@ from sparsity_core.errors import ConvergenceError
 from sparsity_core.numerics.arrays import Array
 
 from .bent import Bent
-from .equations import TRUSTED_STEP, Equations, Linearised
+from .equations import Equations, Linearised
 from .stages import CLOSE, Stage, cold, converged
 
 _MAX_STRIDES, _ORDER = 400, 4
 _DRIFT = 0.2
 """The farthest that a stride may land from the path."""
-_SHORTEST_STRIDE, _CLOSEST = 0.01, 1e-7
+_CLOSEST = 1e-7
 _GREATEST_THRESHOLD = 30.0
 """Noise this far below the threshold cannot change the stability. With less, the path would turn a sharp corner."""
 _LEAST_STABILITY = 1e-4
@@ -47,11 +47,12 @@ class _Foot(NamedTuple):
 
     @classmethod
     def of(cls, near: Linearised) -> "_Foot":
-        heading, (stability, rate) = -near.tangent / np.linalg.norm(near.tangent, axis=1)[:, None], near.stability.T
-        shift = near.step - np.vecdot(near.step, heading)[:, None] * heading
-        distance, spare = np.linalg.norm(shift, axis=1), stability + rate * shift[:, -1] - _LEAST_STABILITY
-        points = near.points + shift * np.minimum(TRUSTED_STEP / distance, 1)[:, None]
-        return cls(points, distance, heading, spare, rate * heading[:, -1], near.gradient)
+        norm, (stability, rate) = np.linalg.norm(near.tangent, axis=1), near.stability.T
+        heading, rate = -near.tangent / norm[:, None], -rate / norm
+        back = -np.vecdot(near.step, heading)
+        shift = near.step + back[:, None] * heading
+        spare = stability + rate * back - _LEAST_STABILITY
+        return cls(near.points + shift, np.linalg.norm(shift, axis=1), heading, spare, rate, near.gradient)
 
 
 def _start(equations: Equations, alphas: Array, lowest: Array) -> Linearised:
@@ -78,33 +79,39 @@ def walk(equations: Equations, alphas: Array, lowest: Array) -> Walk:
 
     Each stride takes one evaluation, which both corrects the last stride and aims the next. No stride goes past where
     the stability would come to 0 at its present rate, so near that end the strides are Newton's steps towards it.
+    At a fold the fit jumps to the next branch, so nothing counts until the path is back below the fold's λ.
     """
     if isinstance(equations.weights, Bent):
         equations = replace(equations, weights=replace(equations.weights, greatest_threshold=_GREATEST_THRESHOLD))
-    here, length = _Foot.of(_start(equations, alphas, lowest)), np.full(alphas.size, 0.6)
-    points, distance, heading, spare, rate, gradient = here
+    points, distance, heading, spare, rate, gradient = here = _Foot.of(_start(equations, alphas, lowest))
+    length, fold = np.full(alphas.size, 0.6), np.full(alphas.size, math.inf)
     peaks = [(np.flatnonzero(gradient >= 0), points[gradient >= 0])]
     for _ in range(_MAX_STRIDES):
-        to_lowest = (lowest - points[:, -1]) / heading[:, -1]
-        to_end = np.where(rate < 0, -spare / rate, np.sign(spare) * math.inf)
+        fall = np.maximum(-heading[:, -1], 1e-100)
+        to_lowest, to_fold = (points[:, -1] - [lowest, fold]) / fall
+        to_end = np.maximum(np.where(rate < 0, -spare / rate, np.sign(spare) * math.inf), to_fold)
         remaining = np.minimum(to_lowest, to_end)
-        precision = np.clip(np.minimum(to_end - to_lowest, spare) / 4, _CLOSEST, _DRIFT / 8)
+        precision = np.maximum(np.min([to_end - to_lowest, spare, fall / 5], axis=0) / 8, _CLOSEST)
         if not (rows := np.flatnonzero(~(abs(remaining) + distance <= precision))).size:
             break
-        stride = np.clip(remaining, -length, length)[rows]
-        tried = equations.linearised(points[rows] + stride[:, None] * heading[rows], alphas[rows], _ORDER)
-        there = _Foot.of(tried)
-        surprise = abs(there.spare - spare[rows] - stride * rate[rows]) / np.maximum(spare[rows] / 2, 0.02)
-        is_sound = (np.vecdot(there.heading, heading[rows]) > 0.5) & ((there.spare > 0) | (there.rate < 0))
+        # A stride shorter than the doubt about where it starts gives way to a correction on the spot.
+        stride = (np.clip(remaining, -length, length) * (length > distance / 2))[rows]
+        tried = equations.linearised(points[rows] + stride[:, None] * heading[rows], alphas[rows], _ORDER, True)
+        there, expected = _Foot.of(tried), spare[rows] + stride * rate[rows]
+        is_hidden = (there.heading[:, -1] > 0) | (there.points[:, -1] > fold[rows])
+        # Where the stability has begun to rise again, it must have stayed well clear of 0 on the way.
+        is_clear = (there.rate < 0) | (np.minimum(there.spare, expected - spare[rows] / 2) > 0) | (to_fold[rows] > 0)
+        is_sound = is_clear & (np.vecdot(there.heading, heading[rows]) > 0.5)
+        surprise = abs(there.spare - expected) / np.maximum(abs(spare[rows]) / 2, 0.01)
         error = np.where(is_sound, np.max([there.distance / _DRIFT, surprise, 2 * tried.residual], axis=0), math.inf)
-        wanted = abs(stride) * np.clip(0.8 / np.sqrt(error), 0.3, 2)
-        length[rows] = np.where(error < 0.5, np.maximum(wanted, length[rows]), np.maximum(wanted, _SHORTEST_STRIDE))
-        # If even the shortest stride fails, it started off the path, and serves to get back onto it.
-        is_taken = (error < 1) | ((abs(stride) <= _SHORTEST_STRIDE) & np.isfinite(there.distance))
+        wanted, is_taken = abs(stride) * np.clip(0.8 / np.sqrt(error), 0.3, 2), (error < 1) | (stride == 0)
+        length[rows] = np.where((error < 0.5) | (stride == 0), np.fmax(wanted, length[rows]), wanted)
+        there.gradient[is_hidden] = -1
         is_peak = is_taken & (gradient[rows] < 0) & (there.gradient >= 0)
         peaks.append((rows[is_peak], there.points[is_peak]))
         for old, new in zip(here, there, strict=True):
             old[rows[is_taken]] = new[is_taken]
+        fold = np.where(heading[:, -1] > 0, np.minimum(fold, points[:, -1] - _CLOSEST), fold)
     else:
         raise ConvergenceError(f"the path of fits was lost at alpha={alphas[rows][0]:.17g} for {equations}")
     arrived = to_lowest < to_end

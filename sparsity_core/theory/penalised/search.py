@@ -117,7 +117,7 @@ def roots(equations: Equations, alphas: Array, log_penalty: Array | None, near: 
             )
             near = alpha, found[-1].points[0]
         except UnsolvedError as error:
-            refusals[row] = UnsolvedError(f"alpha={alpha:.10g} is not solved: {error}", alpha)
+            refusals[row] = UnsolvedError(f"at alpha={alpha:.4g}, {error}", alpha)
     return Linearised(*map(np.concatenate, zip(*found, strict=True))), refusals
 
 
