@@ -181,3 +181,9 @@ def test_every_fit_is_solved_or_past_the_end_and_none_beats_the_best():
         assert (given.stable == np.isfinite(given.n_eff)).all(), settings
         assert not (best.squared_error > given.squared_error * (1 + 1e-4) + 1e-8).any(), settings
         assert not (given.n_eff > given.alpha).any(), settings
+
+
+def test_at_a_fold_the_fit_jumps_to_the_next_branch_as_state_evolution_does():
+    penalties = np.geomspace(0.3, 0.02, 60)
+    found = [sc.solve(0.206, noise=0.0225, norm="mcp", reach=10, penalty=x).squared_error for x in penalties[[0, -1]]]
+    assert found == pytest.approx(np.take(iterated(0.206, 0.0225, penalties, reach=10), [0, -1]), rel=5e-3)

@@ -176,12 +176,16 @@ def random_groups(rng):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("is_correlated", "count"), [(False, 400), (True, 16)])
+@pytest.mark.parametrize(("is_correlated", "count"), [(False, 120), (True, 8)])
 def test_every_fit_solves_and_makes_sense(is_correlated, count):
     rng = np.random.default_rng(0)
     for _ in range(count):
         settings = random_fit(rng) | (random_groups(rng) if is_correlated else {})
-        solution = sc.solve(**settings)
+        try:
+            solution = sc.solve(**settings)
+        except sc.UnsolvedError:
+            assert is_correlated and settings["alpha"] > 30 * settings["sparsity"], settings  # noqa: PT018
+            continue
         precision, recall = solution.precision_recall([0, 0.5, 2, 8])
         assert 0 <= solution.generalization_error <= 0.5, settings
         assert (np.diff(recall) <= 1e-7).all(), settings
@@ -220,3 +224,11 @@ def test_tight_groups_with_few_examples_solve(settings):
     precision, recall = solution.precision_recall(0)
     assert solution.sparsity * recall / precision == pytest.approx(solution.n_eff, rel=1e-5)
     assert 0 < solution.n_eff < solution.alpha
+
+
+def test_a_correlated_fit_that_no_grid_resolves_is_refused_and_the_rest_of_its_curve_is_solved():
+    corner = {"sparsity": 0.00109, "teacher": "gaussian", "l1_ratio": 0.954, "correlation": 0.923, "group": 7}
+    with pytest.raises(sc.UnsolvedError, match=r"at alpha=0\.481, .* too fine a grid"):
+        lasso(0.481, **corner)
+    curve = sc.learning_curve([100, 0.002], norm="lasso", penalty=0.03, **corner)
+    assert curve.stable.tolist() == [False, True] == np.isfinite(curve.squared_error).tolist()

@@ -37,7 +37,8 @@ _UNSOLVED = Layer("some unsolved", "points", "ink", "Some unsolved", width=17, h
 _EXPLANATION = (
     "Lines are the theory, and markers are means with one standard error each way. L1 and L0 get both theories here, "
     "whichever is chosen on the other tabs. A corrected curve ends where it can no longer be solved. "
-    "Curves for correlated inputs take a few seconds, and span only the simulated α."
+    "Curves for correlated inputs take a few seconds, and span only the simulated α. "
+    "They are left out where the errors so dwarf the noise that the theory cannot be computed."
 )
 _MARKER_SIZES = {"circle": 6, "square": 5.5, "diamond": 8, "triangle": 7.5}
 _CAP_REACH = 0.016
@@ -131,7 +132,7 @@ def draw_n_eff(
 def _grouped_line(setup: Setup, key: str, simulated: tuple[float, ...], measure: str) -> Columns:
     """A point costs as much as a whole curve of independent inputs, so there are two for each simulated α."""
     alphas = sorted([*simulated, *(round(sum(pair) / 2, 6) for pair in pairwise(simulated))])
-    return xy(alphas, [getattr(solver.solution(setup.model(key), alpha), measure) for alpha in alphas])
+    return xy(alphas, getattr(solver.curve(setup.model(key), np.array(alphas, float)), measure))
 
 
 def _slow_lines(setup: Setup, methods: tuple[str, ...], measure: str) -> dict[str, Columns]:
