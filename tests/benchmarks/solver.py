@@ -36,6 +36,12 @@ METHODS = {
     "Logistic, λ = 0.3": {"norm": "logistic", "penalty": 0.3},
     "Lasso": {"norm": "lasso", "noise": 0.15},
     "Lasso, λ = 0.3": {"norm": "lasso", "noise": 0.15, "penalty": 0.3},
+    "MCP": {"norm": "mcp", "noise": 0.15},
+    "MCP, λ = 0.3": {"norm": "mcp", "noise": 0.15, "penalty": 0.3},
+    "MCP, γ = 0.05, λ = 0.1": {"norm": "mcp", "noise": 0.05, "penalty": 0.1},
+    "MCP, γ = 0, λ = 0.1": {"norm": "mcp", "penalty": 0.1},
+    "SCAD, λ = 0.3": {"norm": "scad", "noise": 0.15, "penalty": 0.3},
+    "Own slope, λ = 0.3": {"norm": sc.Penalty(lambda x: 1 / (1 + x / 3)), "noise": 0.15, "penalty": 0.3},
 }
 CORRELATED = {
     "Lasso, ρ = 0.6, B = 10": {"norm": "lasso", "correlation": 0.6, "group": 10},
