@@ -1,6 +1,5 @@
 """Checking a plan: its study is simulated at full size, analysed by `discover`, and counted as a success or not."""
 
-import math
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from contextlib import closing
@@ -9,12 +8,11 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
 
 from sparsity_core.analysis.discovery import scores
 from sparsity_core.analysis.plans import Plan, Study
 from sparsity_core.model.arguments import Range, shown
-from sparsity_core.numerics.arrays import Array, frozen
+from sparsity_core.numerics.arrays import Array
 
 from .records import ReadOnlyArrays
 from .requests import SEED
@@ -28,11 +26,6 @@ if TYPE_CHECKING:
 STUDIES = Range("studies", 1, 10_000)
 MOST_VALUES, MOST_SAMPLES = 140_000_000, 1_000_000
 """A value takes 4 bytes, and 8 more if its input is in the fit's working set. So a worker stays under 2 GB."""
-_PLAN_COLUMNS = (
-    *(field.name for field in fields(Study) if field.name not in ("precision", "recall")),
-    "hits",
-    "chance",
-)
 
 
 class StudyResult(NamedTuple):
@@ -69,15 +62,7 @@ def study_calls(plan: Plan, studies: int, seed: int) -> list[Callable[[], StudyR
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Check(ReadOnlyArrays):
-    """How a plan fared in simulated studies. Each array has an entry for each study.
-
-    Example:
-        >>> import sparsity_core as sc
-        >>> plan = sc.plan(inputs=200, relevant=5, auc=0.99, correlation=0, samples=400)
-        >>> check = sc.experiments.check(plan, studies=10)
-        >>> check.studies, check.successes, round(check.interval[0], 2)
-        (10, 10, 0.72)
-    """
+    """How a plan fared in simulated studies. Each array has an entry for each study."""
 
     plan: Plan
     seed: int
@@ -94,26 +79,13 @@ class Check(ReadOnlyArrays):
         return cls(plan, int(seeds[0]), study, picked, found)
 
     @property
-    def precision(self) -> Array:
-        """NaN for a study that picked nothing."""
-        return frozen(self.found / np.where(self.picked > 0, self.picked, math.nan))
-
-    @property
-    def recall(self) -> Array:
-        return frozen(self.found / self.plan.relevant)
-
-    @property
-    def success(self) -> Array:
-        """Whether the study found as many relevant inputs as the recall asks for."""
-        return frozen(self.found >= self.plan.hits)
-
-    @property
     def studies(self) -> int:
         return len(self.study)
 
     @property
     def successes(self) -> int:
-        return int(self.success.sum())
+        """How many studies found as many relevant inputs as the recall asks for."""
+        return int(np.sum(self.found >= self.plan.hits))
 
     @property
     def met(self) -> float:
@@ -128,9 +100,10 @@ class Check(ReadOnlyArrays):
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% interval for the true chance of success."""
-        pull = float(ndtri(0.975)) ** 2 / self.studies
-        middle, reach = self.met + pull / 2, math.sqrt(pull * self.met * (1 - self.met) + pull**2 / 4)
-        return max((middle - reach) / (1 + pull), 0.0), min((middle + reach) / (1 + pull), 1.0)
+        from scipy.stats import binomtest
+
+        low, high = binomtest(self.successes, self.studies).proportion_ci(method="wilson")
+        return float(low), float(high)
 
     def to_frame(self) -> "pd.DataFrame":
         """The studies with the plan that made them.
@@ -147,10 +120,13 @@ class Check(ReadOnlyArrays):
         """
         import pandas as pd
 
-        results = {name: getattr(self, name) for name in ("study", "success", "picked", "found", "precision", "recall")}
-        targets = {"seed": self.seed, "target_precision": self.plan.precision, "target_recall": self.plan.recall}
-        settings = {name: [getattr(self.plan, name)] * self.studies for name in _PLAN_COLUMNS}
-        return pd.DataFrame({**results, **targets, **settings})
+        plan = self.plan
+        table = pd.DataFrame({"study": self.study, "success": self.found >= plan.hits})
+        table = table.assign(picked=self.picked, found=self.found, recall=self.found / plan.relevant, seed=self.seed)
+        table.insert(4, "precision", table["found"] / table["picked"])
+        for name in (*(field.name for field in fields(Study)), "hits", "chance"):
+            table[f"target_{name}" if name in table else name] = [getattr(plan, name)] * self.studies
+        return table
 
     def __repr__(self) -> str:
         low, high = self.interval

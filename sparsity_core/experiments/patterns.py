@@ -1,12 +1,13 @@
 """Where the inputs of the examples come from: a random law, or the rows of a user's own matrix."""
 
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from sparsity_core.analysis.discovery import as_table, numbers
 from sparsity_core.model.arguments import choice, shown
 from sparsity_core.numerics.arrays import Array
 
@@ -29,13 +30,6 @@ class Matrix:
         return f"matrix {rows}x{columns} {zlib.crc32(self.values.data):08x}"
 
 
-def _refuse_columns(names: Sequence[object], faulty: Array, fault: str, advice: str) -> None:
-    if count := int(faulty.sum()):
-        first = ", ".join(shown(names[place]) for place in np.flatnonzero(faulty)[:5])
-        which = f"column {first}" if count == 1 else f"{count:,} columns ({first}{', ...' if count > 5 else ''})"
-        raise ValueError(f"patterns has {fault} in {which}: {advice}")
-
-
 def _rounding(dtype: Any) -> float:
     """The spread, over a column's largest size, that arithmetic in its type can leave on a constant."""
     stored = getattr(dtype, "numpy_dtype", getattr(dtype, "subtype", dtype))  # Nullable and sparse types wrap one.
@@ -43,30 +37,17 @@ def _rounding(dtype: Any) -> float:
 
 
 def _standardised(table: Any) -> Matrix:
-    import pandas as pd
-
-    if hasattr(table, "toarray"):
-        raise TypeError("patterns must be dense, since standardising fills in the zeros: pass patterns.toarray()")
-    try:
-        shape = np.shape(table)
-    except ValueError:
-        raise ValueError("patterns must have rows of one length") from None
-    if not shape:
-        raise TypeError(f"patterns must be {', '.join(map(repr, PATTERNS))} or a matrix, got {shown(table)}")
-    if len(shape) != 2 or min(shape) < 2:
-        raise ValueError(f"patterns must be a matrix of at least 2 rows and 2 columns, got the shape {shape}")
-
-    frame = pd.DataFrame(table).infer_objects()
-    names = list(frame.columns)
-    _refuse_columns(names, frame.isna().to_numpy().any(axis=0), "missing values", "fill them in, or drop those rows")
-    not_numbers = np.array([dtype.kind not in "biuf" for dtype in frame.dtypes])
-    _refuse_columns(names, not_numbers, "values that are not real numbers", "convert or drop them")
-    values = np.array(frame.to_numpy(dtype=float), order="C")
-    _refuse_columns(names, np.isinf(values).any(axis=0), "infinite values", "replace them, or drop those rows")
+    frame = as_table("patterns", table).infer_objects()
+    if min(frame.shape) < 2:
+        kinds = ", ".join(map(repr, PATTERNS))
+        raise ValueError(f"patterns must be {kinds} or a matrix of at least 2 rows and 2 columns, got {shown(table)}")
+    values = np.array(numbers("patterns", frame), order="C")
     largest = np.abs(values).max(axis=0)
     values /= np.where(largest > 0, largest, 1)  # So that no square overflows or underflows.
     constant = np.ptp(values, axis=0) < [_rounding(dtype) for dtype in frame.dtypes]
-    _refuse_columns(names, constant, "a constant value", "a constant column cannot be standardised, so drop it")
+    if constant.any():
+        names = shown(list(frame.columns[constant]))
+        raise ValueError(f"patterns has constant columns, which cannot be standardised: drop {names}")
     values -= values.mean(axis=0)
     values /= values.std(axis=0)
     return Matrix(values)

@@ -13,7 +13,7 @@ from .structure import blocks
 if TYPE_CHECKING:
     import pandas as pd
 
-FEWEST_SAMPLES = 10
+_FEWEST_SAMPLES = 10
 
 
 class Inputs(NamedTuple):
@@ -59,8 +59,8 @@ def numbers(name: str, table: "pd.DataFrame") -> Array:
 
 def checked_inputs(name: str, table: "pd.DataFrame") -> Inputs:
     rows, count = table.shape
-    if rows < FEWEST_SAMPLES or not count:
-        raise ValueError(f"{name} needs a row for each of at least {FEWEST_SAMPLES} samples, but is {rows} × {count}")
+    if rows < _FEWEST_SAMPLES or not count:
+        raise ValueError(f"{name} needs a row for each of at least {_FEWEST_SAMPLES} samples, but is {rows} × {count}")
     columns, probes = np.empty((rows, count), np.float32, order="F"), np.random.default_rng(0).normal(size=(2, rows))
     marks = np.empty((2, count))
     for part in blocks(columns):
@@ -75,10 +75,8 @@ def checked_inputs(name: str, table: "pd.DataFrame") -> Inputs:
     distinct = np.unique(originals[marks.any(axis=0)])
     if not distinct.size:
         raise ValueError(f"{name} is the same for every sample")
-    for place in np.flatnonzero(distinct != np.arange(distinct.size)):
-        columns[:, place] = columns[:, distinct[place]]
     places = np.where(marks.any(axis=0), np.searchsorted(distinct, originals), -1)
-    return Inputs(columns[:, : distinct.size], places, np.sign(marks[0] * marks[0, originals]))
+    return Inputs(np.asfortranarray(columns[:, distinct]), places, np.sign(marks[0] * marks[0, originals]))
 
 
 def aligned(name: str, values: Any, inputs: "pd.DataFrame", labels: "pd.Index | None") -> "pd.DataFrame":

@@ -17,13 +17,6 @@ _FIRST_LINES = 60
 """They show the separator, the header and the decimal mark."""
 _MISSING = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
 """pandas would add "None", which is a treatment's or a symptom's label."""
-_OPTIONS = {
-    "header": None,
-    "skipinitialspace": True,
-    "na_values": _MISSING,
-    "keep_default_na": False,
-    "low_memory": False,
-}
 _SAMPLE_NAMES = re.compile(r"(?i)(sample|subject|patient)?[ _.]?(id|name)?")
 _DECIMAL = re.compile(r"[-+]?\d*[.,]\d+([eE][-+]?\d+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -62,8 +55,9 @@ def _read(name: str, text: TextIO) -> "pd.DataFrame":
     separator, skipped, header, decimal = _layout(name, list(islice(text, _FIRST_LINES)))
     text.seek(0)
     named = [place for place, cell in enumerate(header) if _SAMPLE_NAMES.fullmatch(cell) and (cell or not place)][:1]
-    form = {"sep": separator, "decimal": decimal, "skiprows": skipped, "dtype": dict.fromkeys(named, str)}
-    table = pd.read_csv(text, **form, **_OPTIONS).dropna(how="all")
+    form = {"sep": separator, "decimal": decimal, "skiprows": skipped, "header": None, "skipinitialspace": True}
+    kinds = {"dtype": dict.fromkeys(named, str), "na_values": _MISSING, "keep_default_na": False, "low_memory": False}
+    table = pd.read_csv(text, **form, **kinds).dropna(how="all")
     if table.iloc[:, len(header) :].notna().any(axis=None) or table.shape[1] < len(header):
         raise ValueError(f"{name} has {len(header):,} names in its header, but {table.shape[1]:,} columns below it")
     table = table.iloc[:, : len(header)].set_axis(pd.RangeIndex(1, len(table) + 1))

@@ -40,7 +40,8 @@ def components(inputs: Array, freedom: int, most: int) -> Array:
     from sklearn.utils.extmath import randomized_svd
 
     rows, count = inputs.shape
-    edge, most = 2 * (1 + math.sqrt(count / freedom)) ** 2, min(most, int(count * _MOST_LEVERAGE))
+    # More would stand for groups that the neighbours can cover, and each one costs every input a little of its own.
+    edge, most = 2 * (1 + math.sqrt(count / freedom)) ** 2, min(most, count // _MOST_NEIGHBOURS)
     # A glance at the largest one spares most data the whole decomposition.
     if not most or randomized_svd(inputs, 1, n_iter=3, random_state=0)[1][0] ** 2 < 0.8 * edge:
         return np.empty((rows, 0))

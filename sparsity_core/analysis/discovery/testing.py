@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri, stdtr
 
 from sparsity_core.errors import ConvergenceError
-from sparsity_core.model.arguments import Range, shown
+from sparsity_core.model.arguments import Range
 from sparsity_core.numerics.arrays import Array
 from sparsity_core.numerics.descent import LOGISTIC, SQUARED, Descent, Loss
 
@@ -19,7 +19,6 @@ from .structure import ROUNDING, components, own_parts, project_out
 if TYPE_CHECKING:
     import pandas as pd
 
-FDR = Range("fdr", 1e-12, 1 - 1e-12)
 _PENALTIES = 3.6 * 0.8 ** np.arange(25)
 """In units of the residual's length before any input is fitted, which is the noise in an input's correlation."""
 _AIM = 1e-3
@@ -133,8 +132,7 @@ def scores(inputs: Array, y: Array, basis: Array, progress: Progress = lambda _:
     fit = _best_fit(inputs, y, loss, unpenalised, unit, progress)
     inputs /= math.sqrt(freedom)
     progress("adjusting for neighbours")
-    z = _debiased(inputs, y, loss, fit, freedom)
-    z, q = np.where(varies, z, np.nan), np.full(count, np.nan)
+    z, q = np.where(varies, _debiased(inputs, y, loss, fit, freedom), np.nan), np.full(count, np.nan)
     p = 2 * ndtr(-np.abs(z))
     q[varies] = false_discovery_control(p[varies])
     return z, p, q
@@ -167,9 +165,7 @@ def discover(
     """
     import pandas as pd
 
-    rate, table = FDR.number(fdr), as_table("X", X)
-    if not (progress is None or callable(progress)):
-        raise TypeError(f"progress must be a function, such as print, got {shown(progress)}")
+    rate, table = Range("fdr", 0, 1).number(fdr), as_table("X", X)
     progress = progress or (lambda _: None)
     progress("checking the data")
     labels = next((given.index for given in (X, y) if isinstance(given, pd.DataFrame | pd.Series)), None)

@@ -5,7 +5,6 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from scipy.stats import binomtest
 from sklearn.metrics import roc_auc_score
 
 import sparsity_core as sc
@@ -98,12 +97,12 @@ def test_an_interruption_leaves_the_other_studies_undone(plan):
     assert sum(future.cancelled() for future in futures) > 400
 
 
-@pytest.mark.parametrize("successes", [0, 7, 20])
-def test_the_interval_is_wilson_s(plan, successes):
+@pytest.mark.parametrize(("successes", "interval"), [(0, (0, 0.161)), (7, (0.181, 0.567)), (20, (0.839, 1))])
+def test_the_interval_is_wilson_s(plan, successes, interval):
     results = [StudyResult(0, study, plan.hits, plan.hits - (study >= successes)) for study in range(20)]
     result = Check.of(plan, reversed(results))
     assert result.met == successes / 20
-    assert result.interval == pytest.approx(binomtest(successes, 20).proportion_ci(method="wilson"))
+    assert result.interval == pytest.approx(interval, abs=1e-3)
     assert f"{successes} of 20 studies" in repr(result)
 
 
@@ -117,7 +116,7 @@ def test_a_success_reaches_the_recall_and_the_table_carries_the_plan(plan):
     table = check(plan, 12, seed=2).to_frame()
     assert 0 < table["success"].sum() < 12
     assert table["success"].equals(table["recall"] >= plan.recall)
-    assert table.loc[0, ["seed", "samples", "r2", "chance"]].tolist() == [2, plan.samples, 0.5, plan.chance]
+    assert table.loc[0, ["seed", "samples", "r2", "target_recall"]].tolist() == [2, plan.samples, 0.5, 0.8]
 
 
 @pytest.mark.parametrize(
