@@ -101,7 +101,7 @@ class LassoSettings(ModelSettings):
     many_map = Choice(
         "recovery",
         "Map",
-        {"recovery": "Exact recovery", "winners": "Who wins?"},
+        {"recovery": "Recovery", "winners": "Winner"},
         "Where the Lasso finds noiseless weights exactly, or which of ridge, the Lasso and MCP predicts best.",
     )
     many_fit = Choice(

@@ -23,9 +23,9 @@ LINES = (
     Layer("Elastic net", "line", "convex", "Elastic net", width=3.5, dash=(9, 4)),
     Layer("MCP", "line", "mcp", "MCP", width=3.5, dash=SIMULATED["mcp"].dash),
 )
-_END = Layer("end", "points", "mcp", "Unstable beyond", width=11, marker="square")
+_END = Layer("end", "points", "mcp", "Unstable beyond", width=17, marker="square", hollow=True)
 _BEST = Layer("best", "points", "relevant", "Best λ", width=24, marker="diamond")
-_REAL_FIT = Layer("real fit", "points", "L0", "One real fit", width=7)
+_REAL_FIT = Layer("real fit", "points", "L0", "One real fit", width=6)
 
 
 def log_axis(label: str) -> Axis:
@@ -50,7 +50,9 @@ def _least(problem: ManyFeatures) -> str:
         return "no λ helps by even 1%"
     if best.penalty == MANY_PENALTY.low:
         return "least as **λ goes to 0**"
-    return f"least at λ = **{figures(best.penalty)}**"
+    return f"least at λ = **{figures(best.penalty)}**" + ", its last stable one" * (
+        best.penalty == problem.least_penalty
+    )
 
 
 def _beside(problem: ManyFeatures) -> frozenset[str]:
@@ -125,7 +127,7 @@ ERROR = Plot(
     "lasso-many-error",
     "How well does it predict?",
     log_axis("penalty λ"),
-    Axis("squared error / variance"),
+    Axis("error / variance"),
     (
         Layer("unstable", "fill", "irrelevant", "MCP is unstable", opacity=0.22, schematic=True),
         Layer("mean", "line", "soft", "Predicting the mean", width=1),
