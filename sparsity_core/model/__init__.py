@@ -4,7 +4,6 @@ from .arguments import ALPHA, ALPHAS, CONTINUOUS_NOISE, NOISE, SPARSITY, Range, 
 from .covariance import Covariance
 from .options import OPTIONS, STUDY_OPTIONS
 from .penalties import MCP, SCAD, ElasticNet, Penalty
-from .results import MEASURES, MODEL_PARAMETERS, STUDY_MEASURES
 from .teacher import SHAPES, Teacher, TeacherLike, checked_shape
 
 __all__ = [
@@ -12,14 +11,11 @@ __all__ = [
     "ALPHAS",
     "CONTINUOUS_NOISE",
     "MCP",
-    "MEASURES",
-    "MODEL_PARAMETERS",
     "NOISE",
     "OPTIONS",
     "SCAD",
     "SHAPES",
     "SPARSITY",
-    "STUDY_MEASURES",
     "STUDY_OPTIONS",
     "Covariance",
     "ElasticNet",

@@ -22,10 +22,9 @@ if TYPE_CHECKING:
 Number = TypeVar("Number", float, Array)
 T = TypeVar("T")
 
-MODEL_PARAMETERS = ("sparsity", "noise", "norm", "teacher", "field", "beta")
 MEASURES = ("overlap", "generalization_error", "label_error", "training_error", "n_eff", "cost", "q", "residual")
-STUDY_MEASURES = ("squared_error", "auc", "intercept")
-_COLUMNS = ("alpha", *MODEL_PARAMETERS, "flips", "rsb", "penalty", *MEASURES, "stable", *STUDY_OPTIONS, *STUDY_MEASURES)
+_SETTINGS = ("alpha", "sparsity", "noise", "norm", "teacher", "field", "beta", "flips", "rsb", "penalty")
+_COLUMNS = (*_SETTINGS, *MEASURES, "stable", *STUDY_OPTIONS, "squared_error", "auc", "intercept", "reach")
 
 _COUPLINGS = Range("J", -math.inf, math.inf)
 _THRESHOLDS = Range("threshold", 0, math.inf)
@@ -162,7 +161,7 @@ class _Observables(Result, Generic[Number]):
         """
         import pandas as pd
 
-        values, rows = {name: getattr(self, name) for name in (*_COLUMNS, "reach")}, np.size(self.alpha)
+        values, rows = {name: getattr(self, name) for name in _COLUMNS}, np.size(self.alpha)
         return pd.DataFrame({name: x if isinstance(x, np.ndarray) else [x] * rows for name, x in values.items()})
 
     def _headline(self) -> list[str]:

@@ -28,14 +28,18 @@ class Solver(ABC, Generic[P]):
     options: Options
 
     PENALTIES: ClassVar[tuple[type, ...]]
-    TAKES_GROUPS: ClassVar[bool] = False
+    """The kinds that it takes."""
+    WITH_GROUPS: ClassVar[tuple[type, ...]] = ()
+    """Those that it also takes with correlated inputs."""
 
     def __post_init__(self) -> None:
         name, kinds = type(self).__name__, " or ".join(kind.__name__ for kind in self.PENALTIES)
         if not isinstance(self.penalty, self.PENALTIES):
             raise ValueError(f"the {name} solver takes a penalty of the kind {kinds}, got {self.penalty!r}")
-        if not (self.covariance.is_independent or self.TAKES_GROUPS):
-            raise ValueError(f"the {name} solver takes independent inputs only, got {self.covariance!r}")
+        if not (self.covariance.is_independent or isinstance(self.penalty, self.WITH_GROUPS)):
+            raise ValueError(
+                f"the {name} solver takes {self.penalty!r} with independent inputs, got {self.covariance!r}"
+            )
 
     @abstractmethod
     def saddles(self, alphas: Array) -> Saddles:

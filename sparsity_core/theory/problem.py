@@ -58,14 +58,6 @@ class Model:
         return ", ".join(f"{name}={value!r}" for name, value in self.arguments.items())
 
     @property
-    def field(self) -> float:
-        return self.options.field
-
-    @property
-    def beta(self) -> float:
-        return self.options.beta
-
-    @property
     def greatest_alpha(self) -> float:
         """The capacity, or ∞ for a student who tolerates training errors."""
         return self.solver.greatest_alpha

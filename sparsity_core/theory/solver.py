@@ -151,7 +151,7 @@ def branches(
         (1, 3)
     """
     model = _model(locals())
-    saddles = verified(model, model.solver.branches(_solvable(model, ALPHA.number(alpha))))
+    saddles = verified(model, model.solver.branches(_within_capacity(model, ALPHA.number(alpha))))
     return tuple(solution_at(model, saddles, index) for index in range(saddles.alpha.size))
 
 
@@ -220,10 +220,10 @@ def transition_of(model: Model) -> Transition | None:
     return max(transitions_of(model), key=lambda jump: abs(jump.error_before - jump.error_after), default=None)
 
 
-def _solvable(model: Model, alpha: float) -> float:
+def _within_capacity(model: Model, alpha: float) -> float:
     if alpha > model.greatest_alpha:
         raise CapacityError(alpha, model.greatest_alpha)
-    return alpha
+    return float(alpha)
 
 
 def verified(model: Model, saddles: Saddles) -> Saddles:
@@ -268,7 +268,7 @@ def solution_at(model: Model, saddles: Saddles, index: int) -> Solution:
 
 @lru_cache(maxsize=4096)
 def solution(model: Model, alpha: float) -> Solution:
-    return solution_at(model, verified(model, model.solver.saddles(np.array([_solvable(model, alpha)], float))), 0)
+    return solution_at(model, verified(model, model.solver.saddles(np.array([_within_capacity(model, alpha)]))), 0)
 
 
 def _curve(model: Model, packed_alphas: bytes) -> Curve:

@@ -28,7 +28,7 @@ from .stages import EXACT
 
 class Penalised(Solver[ElasticNet | Penalty]):
     PENALTIES: ClassVar[tuple[type, ...]] = (ElasticNet,)
-    TAKES_GROUPS = True
+    WITH_GROUPS = (ElasticNet,)
 
     @property
     @abstractmethod
@@ -117,8 +117,6 @@ class Lasso(Penalised):
     def __post_init__(self) -> None:
         super().__post_init__()
         CONTINUOUS_NOISE.number(self.teacher.noise)
-        if isinstance(self.penalty, Penalty) and not self.covariance.is_independent:
-            raise ValueError(f"{self.penalty!r} is solved for independent inputs only, got {self.covariance!r}")
 
     @property
     def loss(self) -> Loss:

@@ -48,7 +48,7 @@ def _parameters(students: ThermalStudents, solution: Solution | None) -> str:
     model = students.chosen
     match _equations(students):
         case "gibbs":
-            return f"h = {given(model.field)}, β = {given(model.beta)}"
+            return f"h = {given(model.options.field)}, β = {given(model.options.beta)}"
         case "penalised" if solution:
             return f"λ = {figures(solution.penalty)}"
     return f"p = {given(power_of(students.norm, students.p))}, h = β = ∞"

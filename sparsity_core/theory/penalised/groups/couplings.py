@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -77,10 +78,9 @@ class GroupedCouplings:
     length: float
     fewest: float
     gap: float = 0.0
-    _made: list[_Table] = field(default_factory=list)
-    """Not a `cached_property`, which would hold one lock for all instances."""
 
-    def _tabulated(self) -> _Table:
+    @lru_cache(maxsize=32)  # noqa: B019 (a `cached_property` would hold one lock for all instances)
+    def _table(self) -> _Table:
         shape = self.teacher.shape
         mixture = Mixture.of(*with_zeros(shape, 1.0), shape.is_discrete)
         member, count = replace(self.group.member, mixture=mixture), shape.weights.size
@@ -102,22 +102,17 @@ class GroupedCouplings:
         return _Table(edges, series, tails, (centres / (self.length or 1), widths / (self.length or 1)))
 
     @property
-    def _table(self) -> _Table:
-        if not self._made:
-            self._made.append(self._tabulated())
-        return self._made[0]
-
-    @property
     def peaks(self) -> tuple[Array, Array]:
-        return self._table.peaks
+        return self._table().peaks
 
     def densities(self, couplings: Array) -> tuple[Array, Array]:
-        table, t = self._table, self.teacher.sparsity
+        table, t = self._table(), self.teacher.sparsity
         values = table.at(table.densities, np.minimum(abs(couplings), 1e100) * self.length)
         relevant, irrelevant = self.length * np.where(values * table.edges[-1] < self.fewest, 0, values)
         return t * relevant, (1 - t) * irrelevant
 
     def log_tails(self, thresholds: Array) -> tuple[Array, Array]:
-        shares = self._table.at(self._table.tails, np.minimum(thresholds, 1e100) * self.length)
+        table = self._table()
+        shares = table.at(table.tails, np.minimum(thresholds, 1e100) * self.length)
         relevant, irrelevant = np.log(shares, out=np.full_like(shares, -np.inf), where=shares >= self.fewest)
         return relevant, irrelevant
