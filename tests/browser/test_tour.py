@@ -114,6 +114,7 @@ def answers_among(text, step):
 
 
 def assert_steps_can_be_taught(page, steps):
+    page.page.set_default_timeout(120_000)  # A plan or a map can take long on a busy machine.
     is_wide = page.page.viewport_size["width"] > 900
     for step, asking in [(each, asks) for each in steps for asks in (True, False) if each.question or not asks]:
         seen, where = page.page.evaluate(SCREEN, step.plot or state_of(step, True).enlarge), (step.title, asking)

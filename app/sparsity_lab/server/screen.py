@@ -135,13 +135,13 @@ class Screen:
         for texts in self._view.texts:
             slot = self._slots[texts]
             if isinstance(slot.result, Exception):
-                written |= dict.fromkeys(self._names.get(slot, ()), NO_VALUE) | {texts.lead: _failure(slot.result)}
+                written |= dict.fromkeys(self._names.get(slot, ()), NO_VALUE) | {texts.headline: _failure(slot.result)}
             elif slot.result is not None:
                 written |= slot.result
                 self._names[slot] = [name for name, text in slot.result.items() if not isinstance(text, Flag)]
             else:
-                written[texts.lead] = "Computing…"
-            outdated += [] if slot.is_current else self._names.get(slot, [texts.lead])
+                written[texts.headline] = "Computing…"
+            outdated += [] if slot.is_current else self._names.get(slot, [texts.headline])
         return written, outdated
 
     def _needed_by(self, plot: Plot) -> list[Slot]:

@@ -28,7 +28,6 @@ class Method:
     """The method that takes its place in an exported file, which has no room for its own setting."""
     power: float | None = None
     """The p of the constraint set that pictures it. None stands for the visitor's own p."""
-    always_shown: bool = False
     correctable: bool = False
     """It has a second theory, with one step of replica symmetry breaking."""
     dense: bool = False
@@ -51,7 +50,6 @@ ALL_METHODS = {
             equations="gibbs",
             convex=True,
             power=2,
-            always_shown=True,
             dense=True,
             algorithm="Hamiltonian Monte Carlo",
             match="it draws evenly from the weights that fit every label",
@@ -62,7 +60,6 @@ ALL_METHODS = {
             (9, 4),
             "charges for each weight's size",
             power=1,
-            always_shown=True,
             correctable=True,
             marker="triangle",
             algorithm="Repeated linear programs",
@@ -75,7 +72,6 @@ ALL_METHODS = {
             (),
             "charges for each input used",
             power=0,
-            always_shown=True,
             correctable=True,
             algorithm="Reweighted L1 and pruning",
             match="it is a heuristic. At the defaults, expect its ε within about 0.04 of the corrected curve",
@@ -145,13 +141,14 @@ ALL_METHODS = {
 }
 METHODS = {key: method for key, method in ALL_METHODS.items() if method.gist}
 """Those that Explore and Theory offer."""
+ALWAYS_SHOWN = ("none", "L1", "L0")
 TOLERANT = next(method for method in METHODS.values() if method.penalised)
 """The one to offer beyond the capacity."""
 SIMULATED = {key: method for key, method in ALL_METHODS.items() if method.algorithm}
 
 
 def shown_with(norm: str) -> list[str]:
-    return [key for key, method in METHODS.items() if method.always_shown or key == norm]
+    return [key for key in METHODS if key in ALWAYS_SHOWN or key == norm]
 
 
 def power_of(norm: str, p: float) -> float:

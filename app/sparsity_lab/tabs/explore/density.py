@@ -1,8 +1,6 @@
 """P(J), the distribution of the learned weights."""
 
 import math
-from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
@@ -12,7 +10,7 @@ from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Handle, Layer
 from sparsity_lab.settings.model import Pin
 from sparsity_lab.settings.students import Students, solved
 from sparsity_lab.tabs.shared.couplings import DENSITY_AXIS, mirrored, outline, ranges
-from sparsity_lab.tabs.shared.layers import GHOST, METHOD_LINES, no_student, others, round_up
+from sparsity_lab.tabs.shared.layers import GHOST, METHOD_LINES, no_student, others
 from sparsity_lab.wording import NEXT_TO_NONE, percent
 
 _HEADROOM = 0.22
@@ -27,15 +25,13 @@ def _below_top(y_range: Span, share: float) -> float:
     return float(top * (bottom / top) ** share)
 
 
-@lru_cache(maxsize=128)
-def _curves(alpha: float, students: Students, least_reach: float) -> Frame:
+def draw(alpha: float, students: Students, threshold: float, pin: Pin | None) -> Frame:
     solutions, norm = students.solutions(alpha), students.norm
-    if norm not in solutions:
-        return Frame({}, (-10, 10), (1e-4, 10), note=no_student(students.chosen, alpha))
-    chosen = solutions[norm]
-    if chosen.n_eff < NEXT_TO_NONE:
-        return Frame({}, (-10, 10), (1e-4, 10), note="Next to every weight is exactly zero.")
-    x_range, y_range = ranges(chosen, least_reach)
+    chosen = solutions.get(norm)
+    if chosen is None or chosen.n_eff < NEXT_TO_NONE:
+        note = "Next to every weight is exactly zero." if chosen else no_student(students.chosen, alpha)
+        return Frame({}, (-10, 10), (1e-4, 10), note=note, idle_handles=frozenset({"threshold"}))
+    x_range, y_range = ranges(chosen, _ROOM * threshold)
     floor, limit = y_range[0] / 10, x_range[1]
     density = profiles.densities(chosen, limit)
 
@@ -50,27 +46,18 @@ def _curves(alpha: float, students: Students, least_reach: float) -> Frame:
         layers["mass at zero"] = xy(0, 1 - chosen.n_eff)
         layers["zeros"], layers["zeros tip"] = xy(0, [floor, tip]), xy(0, tip)
         layers["zeros weight"] = words((0, tip, f"{percent(1 - chosen.n_eff)} exactly zero   "))
+    low_top = _below_top(y_range, _HEADROOM)
+    layers["threshold"] = pieces([xy(-threshold, [floor, low_top]), xy(threshold, y_range)])
     if chosen.gap > 0:
-        layers["gap"] = box(-chosen.gap, chosen.gap, floor, _below_top(y_range, _HEADROOM))
+        layers["gap"] = box(-chosen.gap, chosen.gap, floor, low_top)
+    if pin and (ghost := solved(pin.cold.chosen, pin.alpha)):
+        layers["pinned"] = outline(ghost, limit, floor)
     caption = ""
     if students.teacher == "ternary":
         size = 1 / math.sqrt(students.sparsity)
         layers["truth"] = xy([-size, size], _below_top(y_range, 0.95))
         caption = f"▲ true weights ±1, rescaled to ±{size:.3g}" if size > 1 else "▲ the true weights, ±1"
     return Frame(layers, x_range, y_range, others(norm), caption, floor=floor)
-
-
-def draw(alpha: float, students: Students, threshold: float, pin: Pin | None) -> Frame:
-    frame = _curves(alpha, students, 0)
-    if _ROOM * threshold > frame.x_range[1]:
-        frame = _curves(alpha, students, round_up(_ROOM * threshold))
-    if frame.note:
-        return replace(frame, idle_handles=frozenset({"threshold"}))
-    left = xy(-threshold, [frame.y_range[0], _below_top(frame.y_range, _HEADROOM)])
-    layers = {**frame.layers, "threshold": pieces([left, xy(threshold, frame.y_range)])}
-    if pin and (ghost := solved(pin.cold.chosen, pin.alpha)):
-        layers["pinned"] = outline(ghost, frame.x_range[1], frame.floor)
-    return replace(frame, layers=layers)
 
 
 DENSITY = Plot(

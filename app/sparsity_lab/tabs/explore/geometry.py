@@ -7,15 +7,13 @@ import numpy as np
 from sparsity_core.geometry import LESSON_MATRIX, ConstrainedMinimum, Problem, shapes, solve
 from sparsity_core.numerics import Array
 from sparsity_lab.drawing.declaration import Columns, Frame, Layer, Plot, pieces, through, words
-from sparsity_lab.settings.methods import METHODS, power_of
+from sparsity_lab.settings.methods import ALWAYS_SHOWN, METHODS, power_of
 from sparsity_lab.tabs.shared.constraint import AXES, HANDLES, POINT_LAYERS, WINDOW
 from sparsity_lab.tabs.shared.layers import METHOD_LINES
 
 _STEP = 0.025
 """The pictures end on its multiples, so that they hold still under a small change."""
 _LEAST_REACH = 0.1
-_PICTURES = ("none", "L1", "L0")
-"""From left to right. Any other method takes the place of the one whose set is most like its own."""
 _ANSWER = "they stick out along the axes"
 
 
@@ -39,8 +37,9 @@ def _verdict(p: float, minimum: ConstrainedMinimum) -> str:
 
 def draw(norm: str, p: float, w1: float, w2: float, radius: float) -> Frame:
     """The chosen method's picture is at the origin, where the handles are. Only it is data: the others are shifted."""
+    # Any other method takes the place of the one whose set is most like its own.
     chosen = {2: 0, 1: 1}.get(power_of(norm, p), 2)
-    keys = [*_PICTURES[:chosen], norm, *_PICTURES[chosen + 1 :]]
+    keys = [*ALWAYS_SHOWN[:chosen], norm, *ALWAYS_SHOWN[chosen + 1 :]]
     problems = [Problem.checked((w1, w2), LESSON_MATRIX, radius, power_of(key, p)) for key in keys]
     minima = [solve(problem) for problem in problems]
     rings = [shapes.touching_contour(*pair) for pair in zip(problems, minima, strict=True)]
@@ -86,7 +85,7 @@ GEOMETRY = Plot(
     (
         Layer("axes", "line", "rule", width=1),
         Layer("allowed", "fill", "accent", opacity=0.1),
-        *_beside(*(replace(line, width=1.5) for line in _SETS if line.name in _PICTURES)),
+        *_beside(*(replace(line, width=1.5) for line in _SETS if line.name in ALWAYS_SHOWN)),
         *_SETS,
         *_beside(replace(_RING, width=1, opacity=0.6), *_POINTS),
         _RING,

@@ -28,17 +28,17 @@ class Lasso(Tab):
         ),
         "geometry": View(
             (geometry.CONSTRAINT, geometry.ZEROS, geometry.MATCH),
-            (Texts(sentences.geometry, lead="contact"),),
+            (Texts(sentences.geometry, headline="contact"),),
             snippets.geometry,
         ),
         "bayes": View(
             (bayes.PRIORS, bayes.PENALTIES, bayes.POSTERIOR, bayes.ESTIMATES),
-            (Texts(sentences.bayes, lead="belief"),),
+            (Texts(sentences.bayes, headline="belief"),),
             snippets.bayes,
         ),
         "many": View(
             (plots.ERROR, plots.PICKS, shape.COST, shape.RULE, maps.RECOVERY, maps.WINNERS),
-            (Texts(many_texts, lead="outcome", slow=True),),
+            (Texts(many_texts, headline="outcome", slow=True),),
             snippets.many,
         ),
     }

@@ -13,7 +13,7 @@ from sparsity_core.analysis import Line, profiles, sweeps
 from sparsity_core.theory import Model
 from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Layer, Plot, pieces, xy
 from sparsity_lab.drawing.palette import SERIES
-from sparsity_lab.settings.methods import METHODS
+from sparsity_lab.settings.methods import ALWAYS_SHOWN, METHODS
 from sparsity_lab.tabs.shared.couplings import (
     COUPLING_AXIS,
     DENSITY_AXIS,
@@ -41,8 +41,7 @@ COMPARED_ALPHAS = (0.4, 0.6, 0.8, 1.0)
 _UNDILUTED_ALPHAS = (1.0, 1.6, 2.0, 2.5)
 _PEAKED_ALPHAS = (1.0, 1.6, 2.5)
 _POWERS = (0.5, 0.25, 0.1, 0.0)
-_NORMS = tuple(key for key, method in METHODS.items() if method.always_shown)
-_METHOD_LINES = tuple(replace(layer, width=2.5) for layer in METHOD_LINES if layer.name in _NORMS)
+_METHOD_LINES = tuple(replace(layer, width=2.5) for layer in METHOD_LINES if layer.name in ALWAYS_SHOWN)
 _SYMMETRIC_LINES = tuple(layer for layer in OTHER_THEORY if layer.name.endswith("symmetric"))
 _VALLEY = Layer("minimum", "points", "ink", "Minimum of P(J)", width=8, marker="square", hollow=True)
 _THEORY_CAPTIONS = ("", "Corrected theory")
@@ -100,12 +99,12 @@ def _dilution(rsb: int) -> Frame:
 
 def _error(rsb: int) -> Frame:
     known = sweeps.known_support(Model.checked(SPARSITY, 0, "none", "ternary").teacher)
-    layers = {**_learning_curves("generalization_error", _NORMS, rsb), KNOWN_SUPPORT.name: along(known)}
+    layers = {**_learning_curves("generalization_error", ALWAYS_SHOWN, rsb), KNOWN_SUPPORT.name: along(known)}
     return Frame(layers, (0, 2.5), (0, 0.52), caption=_THEORY_CAPTIONS[rsb])
 
 
 def _compared_selection(alpha: float) -> Frame:
-    return Frame({norm: precision_against_recall(sc.solve(alpha, norm=norm)) for norm in _NORMS}, *UNIT_RANGES)
+    return Frame({norm: precision_against_recall(sc.solve(alpha, norm=norm)) for norm in ALWAYS_SHOWN}, *UNIT_RANGES)
 
 
 def _memorization(rsb: int) -> Frame:

@@ -42,7 +42,7 @@ class Paper(Tab):
     views = {
         "": View(
             tuple(plot for panels in FIGURES.values() for plot in panels),
-            tuple(Texts(partial(_texts, key), lead=key, slow=True) for key in _FINDINGS),
+            tuple(Texts(partial(_texts, key), headline=key, slow=True) for key in _FINDINGS),
             snippet,
         )
     }

@@ -38,6 +38,11 @@ KEPT_AXIS = Axis("fraction kept")
 ALPHA_HANDLE = Handle("Examples per input", "alpha", symbol="α")
 
 
+def log_axis(label: str) -> Axis:
+    """With its ticks as plain decimals."""
+    return Axis(label, log=True, ticks=tuple((10.0**power, f"{10.0**power:,g}") for power in range(-3, 6)))
+
+
 def round_up(value: float) -> float:
     """The next of a few round numbers. An axis that ends on one holds still while a slider moves."""
     steps = (step * 10.0**power for power in range(-3, 9) for step in (1, 1.5, 2.5, 4, 6))

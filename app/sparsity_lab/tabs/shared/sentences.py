@@ -62,9 +62,9 @@ def _cold_and_uncorrected(field: float, beta: float, rsb: int) -> dict[str, str]
     return {"ignored": (_cold(field, beta)["ignored"] + uncorrected).strip()}
 
 
-COLD = Texts(_cold, lead="ignored")
+COLD = Texts(_cold, headline="ignored")
 """For a view of the perceptron that has no field and no temperature."""
-COLD_AND_UNCORRECTED = Texts(_cold_and_uncorrected, lead="ignored")
+COLD_AND_UNCORRECTED = Texts(_cold_and_uncorrected, headline="ignored")
 """For one that also has only the paper's theory."""
 
 

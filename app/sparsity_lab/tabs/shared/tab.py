@@ -16,8 +16,8 @@ class Texts:
     """`write` is a function of settings. It gives each `data-text` element `Markup`, or text for `wording.rich`."""
 
     write: Callable[..., Mapping[str, str]]
-    lead: str = "sentence"
-    """The text that says so while there are none yet, or if they cannot be computed."""
+    headline: str = "sentence"
+    """The main text. It says so while there are none yet, or if they cannot be computed."""
     slow: bool = False
     """It can take long at ordinary settings, and so runs in a process that can be stopped."""
 

@@ -7,24 +7,13 @@ import numpy as np
 
 from sparsity_core import branches
 from sparsity_core.analysis import fold
-from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Layer, Plot, Span, box, pieces, words, xy
+from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Layer, Span, box, pieces, words, xy
 from sparsity_lab.settings.functions import SettingGroup
 from sparsity_lab.settings.methods import METHODS
 from sparsity_lab.settings.numbers import write_number
 from sparsity_lab.settings.students import Students
 from sparsity_lab.tabs.shared import learning
-from sparsity_lab.tabs.shared.layers import (
-    ALPHA_AXIS,
-    ALPHA_HANDLE,
-    ALPHA_MARK,
-    BEYOND,
-    CURRENT,
-    ERROR_AXIS,
-    METHOD_LINES,
-    against_alpha,
-    along,
-    alpha_focus,
-)
+from sparsity_lab.tabs.shared.layers import ERROR_AXIS, METHOD_LINES, against_alpha, along, alpha_focus
 from sparsity_lab.wording import figures
 
 Fold = fold.Fold
@@ -108,7 +97,6 @@ def draw_costs(alpha: float, subject: Subject) -> Frame:
 
 
 _LAYERS = (
-    *BEYOND,
     Layer("three solutions", "fill", "accent", opacity=0.07),
     *METHOD_LINES[1:],
     Layer("discarded", "line", "soft", "Discarded", width=3, opacity=0.5),
@@ -116,18 +104,6 @@ _LAYERS = (
     Layer("transition line", "line", "ink", width=1.5, dash=(1, 3)),
     Layer("transition", "points", "ink", width=7, unlisted_data=True, meaning="Either side of the jump"),
     Layer("transition label", "text", "ink", align="left"),
-    ALPHA_MARK,
-    CURRENT,
 )
-BRANCHES = Plot(
-    "branches", "How many solutions are there?", ALPHA_AXIS, ERROR_AXIS, _LAYERS, draw_branches, (ALPHA_HANDLE,)
-)
-COSTS = Plot(
-    "costs",
-    "Which one is the cheapest?",
-    ALPHA_AXIS,
-    Axis("cost − trend, in millionths"),
-    _LAYERS,
-    draw_costs,
-    (ALPHA_HANDLE,),
-)
+BRANCHES = learning.plot("branches", "How many solutions are there?", ERROR_AXIS, _LAYERS, draw_branches)
+COSTS = learning.plot("costs", "Which one is the cheapest?", Axis("cost − trend, in millionths"), _LAYERS, draw_costs)

@@ -14,8 +14,9 @@ from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Layer, Plot, 
 from sparsity_lab.settings.functions import SettingGroup
 from sparsity_lab.settings.students import solved
 from sparsity_lab.tabs.shared.bands import between
-from sparsity_lab.tabs.shared.layers import ALPHA_AXIS, CURRENT
+from sparsity_lab.tabs.shared.layers import ALPHA_AXIS, CURRENT, log_axis
 
+Parameter = Literal["sparsity", "noise"]
 _BANDS = {
     Layer(
         f"{winner} {label}",
@@ -33,10 +34,6 @@ _BANDS = {
     )
 }
 """Each band, with its range of ε(L1)/ε(L0)."""
-
-
-def _ticks(*values: float) -> tuple[tuple[float, str], ...]:
-    return tuple((value, f"{value:g}") for value in values)
 
 
 @lru_cache(maxsize=32)
@@ -73,12 +70,9 @@ class Place(SettingGroup):
 _map = lru_cache(maxsize=32)(map_along)
 
 
-def _frame(place: Place, parameter: Literal["sparsity", "noise"]) -> Frame:
-    found, alpha, value = (
-        _map(Slice.through(place.model("L0").teacher, parameter)),
-        place.alpha,
-        getattr(place, parameter),
-    )
+def _frame(place: Place, parameter: Parameter) -> Frame:
+    found = _map(Slice.through(place.model("L0").teacher, parameter))
+    alpha, value = place.alpha, getattr(place, parameter)
     y_range = found.values[0], found.values[-1]
     inside = y_range[0] <= value <= y_range[1] and ALPHA_RANGE[0] <= alpha <= ALPHA_RANGE[1]
     tied = abs(found.error_ratio - 1).max() < 0.01
@@ -91,15 +85,6 @@ def _frame(place: Place, parameter: Literal["sparsity", "noise"]) -> Frame:
     )
 
 
-def draw_sparsity_map(place: Place) -> Frame:
-    return _frame(place, "sparsity")
-
-
-def draw_noise_map(place: Place) -> Frame:
-    return _frame(place, "noise")
-
-
-_ALPHA_AXIS = Axis(ALPHA_AXIS.label, log=True, ticks=_ticks(0.01, 0.1, 1, 10))
 _LAYERS = (
     *_BANDS,
     Layer("beyond capacity", "fill", "irrelevant", opacity=0.3),
@@ -108,23 +93,14 @@ _LAYERS = (
     Layer("capacity", "line", "ink", "Capacity", width=2, dash=(5, 3)),
     CURRENT,
 )
-SPARSITY_MAP = Plot(
-    "sparsity-map",
-    "Who wins, by sparsity?",
-    _ALPHA_AXIS,
-    Axis("fraction of relevant inputs", log=True, ticks=_ticks(0.001, 0.01, 0.1, 1)),
-    _LAYERS,
-    draw_sparsity_map,
-    click=("alpha", "sparsity"),
-    slow=True,
-)
-NOISE_MAP = Plot(
-    "noise-map",
-    "Who wins, by noise?",
-    _ALPHA_AXIS,
-    Axis("label noise γ"),
-    _LAYERS,
-    draw_noise_map,
-    click=("alpha", "noise"),
-    slow=True,
-)
+
+
+def _plot(parameter: Parameter, y: Axis) -> Plot:
+    def draw(place: Place) -> Frame:
+        return _frame(place, parameter)
+
+    x, title = log_axis(ALPHA_AXIS.label), f"Who wins, by {parameter}?"
+    return Plot(f"{parameter}-map", title, x, y, _LAYERS, draw, click=("alpha", parameter), slow=True)
+
+
+SPARSITY_MAP, NOISE_MAP = _plot("sparsity", log_axis("share that matters")), _plot("noise", Axis("label noise γ"))

@@ -4,7 +4,7 @@ import math
 
 from markupsafe import Markup
 
-from sparsity_core import Solution, branches, capacity
+from sparsity_core import Solution, capacity
 from sparsity_core.analysis import single_coupling
 from sparsity_core.theory import solver
 from sparsity_lab.settings.methods import METHODS, power_of
@@ -122,11 +122,8 @@ def fold(alpha: float, subject: Subject) -> dict[str, str]:
         sentence += " Folds need a sparse truth with few sizes and little noise, and L0 folds most readily."
     else:
         (low, high), (before, after) = found.span, found.winning
-        # Where the folds of several sizes overlap, there are more than three.
-        keywords = students.keywords(students.norm)
-        counts = {len(branches(low + (high - low) * tenth / 10, **keywords)) for tenth in range(1, 10)}
         sentence += (
-            f"{name} has {'three' if counts == {3} else 'several'} solutions for "
+            f"{name} has at least three solutions for "
             f"{figures(low, 5)} < α < {figures(high, 5)}. The cheapest changes at "
             f"**α = {figures(found.transition, 5)}**, where the error jumps from {figures(before.error[-1])} "
             f"to {figures(after.error[0])}."

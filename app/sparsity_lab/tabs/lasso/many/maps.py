@@ -8,9 +8,9 @@ import numpy as np
 from sparsity_core.lasso import MANY_SAMPLES, R2, margins, rivals, samples_for_recovery, winners_map
 from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Layer, Plot, words, xy
 from sparsity_lab.tabs.shared.bands import between
-from sparsity_lab.tabs.shared.layers import CURRENT
+from sparsity_lab.tabs.shared.layers import CURRENT, log_axis
 
-from .plots import LINES, log_axis
+from .plots import LINES
 from .problem import Regression, reach_of
 from .sentences import needed_for_recovery
 

@@ -8,7 +8,7 @@ from sparsity_core.lasso import MANY_PENALTY, ManyFeatures, Picks, path_of
 from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Handle, Layer, Plot, box, xy
 from sparsity_lab.settings.methods import SIMULATED
 from sparsity_lab.tabs.lasso.regression import decade_above
-from sparsity_lab.tabs.shared.layers import CURRENT, round_up
+from sparsity_lab.tabs.shared.layers import CURRENT, log_axis, round_up
 from sparsity_lab.wording import figures
 
 from .problem import NOTICEABLE, Regression, name_of, real_fit
@@ -26,10 +26,6 @@ LINES = (
 _END = Layer("end", "points", "mcp", "Unstable beyond", width=17, marker="square", hollow=True)
 _BEST = Layer("best", "points", "relevant", "Best λ", width=24, marker="diamond")
 _REAL_FIT = Layer("real fit", "points", "L0", "One real fit", width=6)
-
-
-def log_axis(label: str) -> Axis:
-    return Axis(label, log=True, ticks=tuple((10.0**power, f"{10.0**power:,g}") for power in range(-3, 6)))
 
 
 def _with_exact_twins(*marks: Layer) -> list[Layer]:
