@@ -58,7 +58,9 @@ def test_a_long_lesson_that_names_no_controls_always_fits():
     export = Export(of_link("", ""), steps)
     assert len(export.recordings) > 50
     assert export.states <= 2 * TOUR_STATES
-    assert all({"0.333", "2"} <= {*own.stops["alpha"]} for own in Export(of_link("", ""), [step]).recordings[1:])
+    assert all(
+        {"0.333", "2"} <= {*own.stops["alpha"]} for own in [*Export(of_link("", ""), [step]).recordings.values()][1:]
+    )
 
 
 def test_the_count_that_a_refusal_names_fits():
@@ -87,8 +89,8 @@ def test_the_count_that_a_refusal_names_fits():
         ("--threshold -1", "threshold must be"),
         ("--tour missing.toml", "missing.toml: cannot be read"),
         ("-o missing/lecture.html", "does not exist"),
-        ("lasso", "is not a link"),
-        ("?alpha=-1", "the link: alpha must be"),
+        ("lasso", "no setting called 'lasso'"),
+        ("?alpha=-1", "alpha must be"),
         ("?colour=red", "no setting called"),
         ("?norm=L1 --threshold 0", "--threshold does not go with a link"),
         ("--plot nothing", "the plot must be"),
@@ -134,5 +136,5 @@ def test_the_default_file_has_the_whole_tour_and_few_enough_states_for_5_mb():
     """Making it takes minutes, so tests/benchmarks/export.py weighs it."""
     export = Export(of_grid([0.02, 0.05, 0.1], [0, 0.02, 0.1], ["ternary"]), STEPS)
     tabs = {state_of(step, revealed).tab for step in STEPS for revealed in (False, True)}
-    assert {recording.fixed["tab"] for recording in export.recordings} == tabs
+    assert {recording.fixed["tab"] for recording in export.recordings.values()} == tabs
     assert export.states < 3000

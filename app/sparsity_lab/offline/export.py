@@ -5,21 +5,19 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from bokeh.util.paths import static_path
 
-from sparsity_core.model import choice, shown
+from sparsity_core.model import choice
 from sparsity_lab.drawing.figure import blueprint
 from sparsity_lab.drawing.packing import compressed
 from sparsity_lab.page import templates
 from sparsity_lab.settings import link
 from sparsity_lab.settings.functions import names_read
-from sparsity_lab.settings.methods import METHODS
 from sparsity_lab.tabs.lesson import state_of
-from sparsity_lab.tabs.recording import PRESENTATION, Recording, packed
-from sparsity_lab.tabs.registry import SETTINGS, TABS, Settings, recorded
+from sparsity_lab.tabs.recording import Recording, packed, settings_at
+from sparsity_lab.tabs.registry import TABS
 from sparsity_lab.tabs.shared.tab import View
 from sparsity_lab.tabs.tour import Step, with_step_settings
 from sparsity_lab.tabs.vary import controls, read_vary, thinned
@@ -29,20 +27,17 @@ TOUR_STATES, STEP_STATES = 3000, 300
 """The most that a whole tour gets, and one step of it, where the stops are chosen for the user."""
 DROPPED_BITS = 12
 """Of single precision's 23. What is left is right to 1 part in 4,000, which is finer than a pixel."""
-_PLOTS = {plot.name: plot for tab in TABS.values() for plot in tab.plots}
+_PLOTS = {
+    plot.name: (tab, key, plot) for tab in TABS.values() for key, view in tab.views.items() for plot in view.plots
+}
 
 
 def of_link(address: str, vary: str, plot: str = "", most: int = 0) -> Recording:
     """The link's view, or one plot of any view. With `most`, stops are left out until so many states remain."""
-    settings, only = Settings(), None
-    query = urlsplit(address).query if "?" in address or "=" not in address else address
-    if notices := link.apply(settings, with_step_settings(link.parse(query))):
-        raise ValueError(notices[0].replace("Not applied", "the link").removesuffix("."))
-    if not query and address.strip("?") and "://" not in address:
-        raise ValueError(f'{shown(address)} is not a link such as "?tab=lasso"')
+    query = urlsplit(address).query if "?" in address or "://" in address else address
+    settings, only = settings_at(with_step_settings(link.parse(query))), None
     if plot:
-        chosen = choice("the plot", plot, _PLOTS)
-        tab, key = next((tab, key) for tab in TABS.values() for key, view in tab.views.items() if chosen in view.plots)
+        tab, key, chosen = choice("the plot", plot, _PLOTS)
         settings.param.update({"tab": tab.name, "enlarge": ""} | ({tab.selector: key} if key else {}))
         # A text that follows no setting is about something else in the view.
         only = View((chosen,), tuple(texts for texts in tab.views[key].texts[:1] if names_read(texts.write)))
@@ -76,36 +71,20 @@ def _script(name: str) -> str:
     return compressed((static_path() / "js" / f"{name}.min.js").read_bytes())
 
 
-def _linked(recording: Recording) -> list[str]:
-    """The settings that its address always gives, so that the link outlives a change of their defaults."""
-    texts = recording.fixed | {name: stops[0] for name, stops in recording.stops.items()}
-    return ["tab", *recording.stops, *(name for plot in recording.view.plots for name in recorded(plot, texts))]
-
-
-def _grammar(name: str) -> dict[str, Any]:
-    """What nearest.js needs in order to read a setting from a link."""
-    setting = SETTINGS[name]
-    automatic = getattr(setting, "automatic", "")
-    return {
-        "title": setting.title.replace("_", ""),
-        "usual": setting.write(setting.default),
-        "options": getattr(setting, "options", {automatic: automatic} if automatic else {}),
-        "isNumber": hasattr(setting, "stops"),
-    }
-
-
 class Export:
     """A file that opens with one recording, and has those of a tour's steps. Too much is refused as it is made."""
 
     def __init__(self, opening: Recording, steps: Sequence[Step] = ()) -> None:
-        self._opening, self._steps = opening, dict(enumerate(steps, 1))
+        self._steps = dict(enumerate(steps, 1))
         self._starts = {"": opening} | {
             f"{number} {answer}": recording
             for number, step in self._steps.items()
             for answer, recording in _of_step(step, min(STEP_STATES, TOUR_STATES // len(steps))).items()
         }
-        self.recordings = [*{start.identity: start for start in self._starts.values()}.values()]
-        self.states = sum(recording.states for recording in self.recordings)
+        # Steps that differ only in where they start share a recording.
+        self._keys = {place: repr((own.fixed, own.stops, own.launched)) for place, own in self._starts.items()}
+        self.recordings = {self._keys[place]: recording for place, recording in self._starts.items()}
+        self.states = sum(recording.states for recording in self.recordings.values())
         if self.states > MOST_STATES:
             raise ValueError(self._excess())
 
@@ -123,32 +102,23 @@ class Export:
 
     def html(self, advance: Callable[[float], object] = float) -> bytes:
         """`advance` is told of each share of the states that is done."""
-        tabs = [TABS[name] for name in dict.fromkeys(recording.fixed["tab"] for recording in self.recordings)]
-        plots = dict.fromkeys(plot for recording in self.recordings for plot in recording.view.plots)
-        numbers = {recording.identity: number for number, recording in enumerate(self.recordings)}
-        contents: Mapping[str, Any] = {
-            "settings": {name: _grammar(name) for name in SETTINGS},
-            "presentation": PRESENTATION,
-            "foreignPrefixes": link.FOREIGN_PREFIXES,
-            "standIns": {key.lower(): method.stand_in for key, method in METHODS.items()},
-            "launches": [tab.launch for tab in tabs],
-            "starts": {
-                place: {"recording": numbers[start.identity], "values": {**start.settings}}
-                for place, start in self._starts.items()
-            },
-            "linked": [_linked(recording) for recording in self.recordings],
-            "blueprints": {plot.name: blueprint(plot) for plot in plots},
+        recordings, opening = [*self.recordings.values()], self._starts[""]
+        starts = {
+            place: {"recording": [*self.recordings].index(self._keys[place]), "values": {**start.settings}}
+            for place, start in self._starts.items()
         }
-        template = templates().get_template("slide.html" if self._opening.only else "offline.html")
+        blueprints = {plot.name: blueprint(plot) for recording in recordings for plot in recording.view.plots}
+        template = templates().get_template("slide.html" if opening.only else "offline.html")
         return template.render(
-            opening={"values": link.texts_of(Settings()) | {**self._opening.settings}, "texts": {}, "plots": {}},
-            recording=self._opening,
-            shown_tabs=tabs,
+            opening={"values": link.texts_of(settings_at(opening.settings)), "texts": {}, "plots": {}},
+            recording=opening,
+            shown_tabs=[*dict.fromkeys(TABS[recording.fixed["tab"]] for recording in recordings)],
             exported=True,
             steps=self._steps,
+            foreign_prefixes=link.FOREIGN_PREFIXES,
             script=_script,
-            contents=compressed(json.dumps(contents).encode()),
-            pack=packed(self.recordings, DROPPED_BITS, advance),
+            contents=compressed(json.dumps({"starts": starts, "blueprints": blueprints}).encode()),
+            pack=packed(recordings, DROPPED_BITS, advance),
         ).encode()
 
 

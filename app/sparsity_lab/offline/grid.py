@@ -36,9 +36,7 @@ def _alphas(sparsities: Sequence[float], noises: Sequence[float], teachers: Sequ
 
 def _nearest_to_default(name: str, values: Sequence[Any]) -> Any:
     default = SETTINGS[name].default
-    if isinstance(default, str):
-        return default if default in values else values[0]
-    return min(values, key=lambda value: abs(value - default))
+    return min(values, key=lambda value: value != default if isinstance(default, str) else abs(value - default))
 
 
 def of_grid(

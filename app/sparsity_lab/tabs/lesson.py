@@ -10,7 +10,8 @@ from sparsity_core.model import choice, shown
 from sparsity_lab.drawing.declaration import Plot
 from sparsity_lab.settings import link
 
-from .registry import SETTINGS, TABS, Settings
+from .recording import settings_at
+from .registry import TABS, Settings
 from .tour import LESSONS, MOST_STEPS, Step
 from .tour.typed import read_toml
 from .vary import read_vary
@@ -34,16 +35,9 @@ def _at(place: object) -> Iterator[None]:
 
 def state_of(step: Step, revealed: bool) -> Settings:
     """As the step's link opens, except that the first bad setting raises a ValueError."""
-    values = {}
-    for name, text in step.settings(revealed).items():
-        if name in ("tour", "answer"):
-            raise ValueError(f"leave out {name}, which the tour sets itself")
-        if name not in SETTINGS:
-            raise ValueError(f"there is no setting called {shown(name)}; write settings as in alpha=0.8&norm=L1")
-        values[name] = SETTINGS[name].read(text)
-    settings = Settings()
-    settings.param.update(values)  # Unlike the constructor, this lets one setting adjust another.
-    return settings
+    if own := sorted(step.settings(revealed).keys() & {"tour", "answer"}):
+        raise ValueError(f"leave out {own[0]}, which the tour sets itself")
+    return settings_at(step.settings(revealed))
 
 
 def _text(key: str, value: object) -> str:

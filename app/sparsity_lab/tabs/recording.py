@@ -15,6 +15,7 @@ from markupsafe import Markup
 from sparsity_lab.drawing.declaration import Frame, Plot
 from sparsity_lab.drawing.live import surroundings
 from sparsity_lab.drawing.packing import Pack
+from sparsity_lab.settings import link
 from sparsity_lab.settings.functions import call_with, names_read
 from sparsity_lab.settings.kinds import values_of
 from sparsity_lab.wording import rich
@@ -25,6 +26,13 @@ from .shared.tab import Flag, Tab, View
 
 PRESENTATION = ("theme", "enlarge", "tour", "answer")
 """The settings that no plot and no text reads."""
+
+
+def settings_at(texts: Mapping[str, str]) -> Settings:
+    """As a link opens, except that the first bad setting raises a ValueError."""
+    if notices := link.apply(settings := Settings(), texts):
+        raise ValueError(notices[0].removeprefix("Not applied: ").removesuffix("."))
+    return settings
 
 
 class _Table(NamedTuple):
@@ -56,17 +64,11 @@ class Recording:
         return {name: self.settings.get(name, SETTINGS[name].write(SETTINGS[name].default)) for name in names}
 
     @property
-    def identity(self) -> str:
-        """The same for recordings of a whole view that differ only in where they start."""
-        return repr((self.fixed, self.stops, self.launched))
-
-    @property
     def view(self) -> View:
         return self.only or self._new_tab().view
 
     def _new_tab(self) -> Tab:
-        settings = Settings()
-        settings.param.update({name: SETTINGS[name].read(text) for name, text in self.fixed.items()})
+        settings = settings_at(self.fixed)
         return TABS[settings.tab](settings, lambda: None)
 
     def _follows(self, function: Callable[..., Any]) -> list[str]:
@@ -75,12 +77,11 @@ class Recording:
         return [name for name in self.stops if name in read or not SETTINGS.keys() >= {*read}]
 
     def _tables(self, tab: Tab) -> list[_Table]:
-        view = self.view
         has_own = type(tab).texts is not Tab.texts or type(tab).flags is not Tab.flags
         return [
             _Table(None, None, list(self.stops) if has_own else []),
-            *(_Table(None, texts.write, self._follows(texts.write)) for texts in view.texts),
-            *(_Table(plot, part, self._follows(part)) for plot in view.plots for part in plot.functions),
+            *(_Table(None, texts.write, self._follows(texts.write)) for texts in self.view.texts),
+            *(_Table(plot, part, self._follows(part)) for plot in self.view.plots for part in plot.functions),
         ]
 
     @property
@@ -121,14 +122,6 @@ class Recording:
         }
 
 
-def _words(pack: Pack, tab: Tab, written: Mapping[str, str], flags: Mapping[str, str]) -> dict[str, Any]:
-    """A flag that is named after a setting stands in for it only while that is automatic."""
-    return {
-        "texts": {name: pack.item(text if isinstance(text, Markup) else rich(text)) for name, text in written.items()},
-        "values": {name: flag for name, flag in flags.items() if getattr(tab.settings, name, None) is None},
-    }
-
-
 def _entry(pack: Pack, table: _Table, tab: Tab, values: Mapping[str, Any]) -> dict[str, Any]:
     result = call_with(table.function, values) if table.function else tab.texts()
     if table.plot:
@@ -139,9 +132,13 @@ def _entry(pack: Pack, table: _Table, tab: Tab, values: Mapping[str, Any]) -> di
         return {"layers": layers} | ({"surroundings": pack.item(surroundings(result))} if is_frame else {})
     flags = {name: text for name, text in result.items() if isinstance(text, Flag)}
     texts = {f"{tab.name}/{name}": text for name, text in result.items() if name not in flags}
-    if table.function:
-        return _words(pack, tab, texts, flags)
-    return _words(pack, tab, texts | {"pin": pinned(values["pin"])}, tab.flags())
+    if not table.function:
+        texts, flags = texts | {"pin": pinned(values["pin"])}, tab.flags()
+    return {
+        "texts": {name: pack.item(text if isinstance(text, Markup) else rich(text)) for name, text in texts.items()},
+        # A flag that is named after a setting stands in for it only while that is automatic.
+        "values": {name: flag for name, flag in flags.items() if values.get(name) is None},
+    }
 
 
 def packed(

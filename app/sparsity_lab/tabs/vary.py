@@ -24,12 +24,8 @@ def controls(plots: Iterable[Plot], settings: Texts, varied: Iterable[str] = ())
     """The sliders and buttons that can act on these plots. A method's own acts if the method is among the `varied`."""
     read = {name: settings[name] for plot in plots for name in plot.settings if name in SETTINGS}
     held = {name: text for name, text in read.items() if name not in varied}
-    return [
-        name
-        for name in read
-        if isinstance(SETTINGS[name], Choice)
-        or (isinstance(SETTINGS[name], Dial | Count) and has_effect(name, held | {name: read[name]}))
-    ]
+    acting = (name for name in read if name in ("rsb", "compare") or has_effect(name, held | {name: read[name]}))
+    return [name for name in acting if isinstance(SETTINGS[name], Choice | Dial | Count)]
 
 
 def _stops(name: str, limits: list[str], states: Sequence[Texts]) -> list[str]:
@@ -79,7 +75,9 @@ def thinned(stops: Stops, plots: Sequence[Plot], states: Sequence[Texts], most: 
 
     The values that the `states` have stay.
     """
-    if any(plot.slow and stops.keys() & {*plot.settings} - _cheap(plots) for plot in plots):
+    is_corrected = any(state["rsb"] == "1" for state in states)
+    slow = (plot for plot in plots if plot.slow or (is_corrected and "rsb" in plot.settings))
+    if any(stops.keys() & {*plot.settings} - _cheap(plots) for plot in slow):
         most = min(most, MOST_DEAR_STATES)
     stops, needed = dict(stops), {name: {state[name] for state in states} for name in stops}
     while math.prod(map(len, stops.values())) > most:

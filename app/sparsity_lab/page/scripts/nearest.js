@@ -37,7 +37,7 @@ export class States {
   // Of these values, those that can change in this state, each at its nearest stop.
   onStops({ recording, values }, wanted) {
     const pairs = Object.entries(wanted).flatMap(([name, text]) => {
-      if (this.#file.presentation.includes(name)) return [[name, text]]
+      if (!(name in recording.stops || name in recording.fixed)) return [[name, text]]
       if (!(name in recording.stops)) return []
       return [[name, this.#nearestStop(recording, name, this.#accepted(name, text) ?? values[name], values[name])]]
     })
@@ -86,11 +86,11 @@ export class States {
     return { ...state, notices: more ? [...notices, `${more} more values were not applied.`] : notices }
   }
 
-  // Always with the settings that the file chose, so that the same query opens the served app alike.
-  query({ recording, values }) {
+  // Always with the settings that the plots `read`, so that the same query opens the served app alike.
+  query({ values }, read) {
     const start = this.#start(values).values
-    const linked = this.#file.linked[this.#recordings.indexOf(recording)]
-    const isNeeded = ([name, text]) => linked.includes(name) || text !== start[name] || text !== this.#usual[name]
+    const isNeeded = ([name, text]) =>
+      (text && read.includes(name)) || text !== start[name] || text !== this.#usual[name]
     return String(new URLSearchParams(Object.entries(values).filter(isNeeded))).replaceAll("%2C", ",")
   }
 

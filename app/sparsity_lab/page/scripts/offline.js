@@ -14,13 +14,14 @@ async function addressOf(script) {
   return URL.createObjectURL(new Blob([await inflated(held(script)).blob()], { type: "text/javascript" }))
 }
 
-const [file, recordings, bokeh] = await Promise.all([
+const [contents, recordings, bokeh] = await Promise.all([
   inflated(held("contents")).json(),
   unpack(JSON.parse(held("pack"))),
   addressOf("bokeh"),
 ])
 document.head.append(Object.assign(document.createElement("script"), { src: bokeh }))
 
+const file = { ...contents, ...JSON.parse(held("grammar")) }
 const states = new States(file, recordings)
 let state = states.open("")
 let frozenFor = null
@@ -77,7 +78,11 @@ function answer({ id, steps }) {
   for (const [name, plot] of Object.entries(plots)) plot.blueprint = file.blueprints[name]
   if (frozenFor !== recording) freezeControls(recording, values, can)
   frozenFor = recording
-  page.receive({ id, values, notices, link: states.query(state), texts, plots })
+  const link = states.query(
+    state,
+    Object.keys(plots).flatMap((plot) => page.cards[plot].settings),
+  )
+  page.receive({ id, values, notices, link, texts, plots })
   typesetFormulas(() => addressOf("mathjax"))
 }
 
