@@ -40,7 +40,7 @@ def test_the_worked_plan_prints_what_its_comments_say(capsys, tmp_path, monkeypa
         else:
             exec(text, names)
             assert capsys.readouterr().out.splitlines() == re.findall(r"^print.*  # (.*)", text, re.MULTILINE)
-    assert f"Samples needed: {names['plan'].samples:,}" in names["printed"]
+    assert f"{names['plan'].samples:,} samples (" in names["printed"]
     assert (tmp_path / "found.csv").read_text().count("True") == names["found"]["picked"].sum()
     for change, samples in re.findall(r"^\| `(\w+=.*?)`.* \| ([\d,]+) \|", PAGES[ROOT / "docs" / "planning.md"], re.M):
         assert f"{sc.plan(**names['study'] | eval(f'dict({change})')).samples:,}" == samples

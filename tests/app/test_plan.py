@@ -54,17 +54,16 @@ def test_it_opens_on_the_case_control_example_and_every_plot_shows_that_one_anal
     assert f"take {plan.samples_one_at_a_time:,}, so the penalty saves 21%. Unless adjusted" in texts["advice"]
     assert "not measured data" in texts["caution"]
     assert not re.search("[Α-ω]", "".join(texts.values()))
-    assert call_with(sentences.score, state())["score"] == f"{plan.fitted_auc:.2f}"
 
     frames = {name: plot.frame(state()) for name, plot in PLOTS.items()}
 
     def at(x, plot, layer):
         return np.interp(x, *frames[plot].layers[layer].values())
 
-    assert at([4000, plan.samples], "chance", "chance") == pytest.approx([100 * yours.chance, 100 * plan.chance])
+    assert at([4000, plan.samples], "chance", "joint") == pytest.approx([100 * yours.chance, 100 * plan.chance])
     assert at(plan.samples_one_at_a_time, "chance", "alone") == pytest.approx(80, abs=0.1)
-    assert at(4000, "picks", "true") + at(4000, "picks", "false") == pytest.approx(yours.picks, rel=1e-3)
-    assert frames["picks"].caption == "with your 4,000: **17 real**"
+    assert at(4000, "picks", "joint") + at(4000, "picks", "false") == pytest.approx(yours.picks, rel=1e-3)
+    assert frames["chance"].caption == "with your 4,000: **under 1%**"
     assert at(90, "precision", "at_hand") == pytest.approx(100 * yours.expected_recall)
     assert at(90, "precision", "needed") == pytest.approx(100 * plan.expected_recall)
     wide = sc.plan(**EXAMPLE | {"inputs": 200_000})
@@ -107,7 +106,7 @@ def test_enough_means_that_the_power_is_reached():
         (TRAIT | {"samples": 30, "r2": 0.05}, "expect less than one pick"),
         (TRAIT | {"r2": 1}, "This is a best case"),
         (TRAIT | {"r2": 0.05}, "the penalty saves little. The plan assumes no correlation"),
-        (TRAIT | {"effects": "gaussian", "recall": 99.9}, "out of reach: even 20,000 samples, 100 for each input"),
+        (TRAIT | {"effects": "gaussian", "recall": 99.9}, "out of reach. Even 20,000 samples find all 10 relevant"),
         ({"effects": "gaussian", "outcome": "continuous"}, "Too large to simulate: the limit is"),
     ],
 )
@@ -189,7 +188,7 @@ def test_an_old_link_describes_the_study_that_it_described(query, had):
 
 
 def test_the_bare_tab_is_the_example_in_a_link_and_the_old_best_case_in_a_lesson():
-    assert Design.of(values_of(opened("tab=plan"))) == STARTS["cases"].design
+    assert Design.of(values_of(opened("tab=plan"))) == STARTS["cases"]
     step = Step("Flips", "tab=plan", "More.", "How many?", "plan_flips=10")
     assert step.settings(revealed=False) | {"plan_flips": "10"} == step.settings(revealed=True)
     assert (step.settings(False)["plan_auc"], step.settings(False)["plan_flips"]) == ("1", "5")

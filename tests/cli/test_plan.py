@@ -24,7 +24,7 @@ def test_the_words_give_the_plan(capsys):
     plan = sc.plan(inputs=20_000, relevant=50, auc=0.85, correlation=0, cases=0.1, flips=0.05)
     assert plan.case_samples == pytest.approx(0.14 * plan.samples, abs=1)
     for part in (
-        f"{plan.samples:,} ({plan.case_samples:,} cases and {plan.control_samples:,} controls, as recorded)",
+        f"{plan.samples:,} samples ({plan.case_samples:,} cases and {plan.control_samples:,} controls, as recorded)",
         "at least 40 of the 50 relevant inputs at a false discovery rate of 10%, in 80% of studies",
         "with 5% of the labels flipped",
         f"one input at a time would take {plan.samples_one_at_a_time:,}, so the penalty saves little. The plan assumes",
@@ -35,9 +35,9 @@ def test_the_words_give_the_plan(capsys):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ("--inputs 100 --relevant 1 --auc 1", "to find the relevant input at"),
+        ("--inputs 100 --relevant 1 --auc 1", "find the relevant input at"),
         ("--inputs 100 --relevant 4 --auc 1", "This is a best case"),
-        ("--samples 100", "is under 1%"),
+        ("--samples 100", "in under 1% of studies"),
         ("--power Typical", "in 59% of studies"),
         ("--correlation 0.5 --group 5 --together 2", "also list the neighbours"),
     ],

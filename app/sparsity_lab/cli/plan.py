@@ -36,11 +36,6 @@ def _read_effects(name: str, text: str) -> str | tuple[float, ...]:
     return "ternary" if text.strip().lower() == "equal" else read_teacher(name, text)
 
 
-def _pilot(text: str) -> object:
-    """A file's table, or the summary that the Plan tab gives in its place."""
-    return text if re.match(r"\d+x\d+:", text) else discovery.read_table(text, text)
-
-
 def register(commands: Commands) -> None:
     parser = commands.add_parser("plan", help="find how many samples a study needs")
     add = parser.add_argument
@@ -82,38 +77,24 @@ def register(commands: Commands) -> None:
     parser.set_defaults(run=run)
 
 
-def _answer(found: Plan, turned_round: bool) -> str:
-    samples, chance = f"{found.samples:,}{phrases.recruits(found)}", phrases.odds(found.chance)
-    if turned_round:
-        return f"Samples: {samples}. The chance of finding {phrases.goal(found)} is {chance}."
-    return f"Samples needed: {samples}, to find {phrases.goal(found)}, in {chance} of studies."
-
-
-def _predictor(found: Plan) -> str:
-    """The call that makes `Plan.estimator`, as the installed scikit-learn spells it."""
-    model = found.estimator()
+def _print_words(found: Plan) -> None:
+    print(textwrap.fill(phrases.answer(found), _WIDTH), end="\n\n")
+    rows = {
+        "Inputs": f"{found.inputs:,}, {phrases.dependence(found)}",
+        "Relevant": f"{found.relevant:,}, {phrases.effects(found)}",
+        "Outcome": phrases.signal(found),
+        "Expect": phrases.found(found),
+    }
+    for name, text in rows.items():
+        print(textwrap.fill(f"{name:<{_INDENT}}{text}", _WIDTH, subsequent_indent=" " * _INDENT))
+    print(f"\n{textwrap.fill(f'{phrases.alone(found)} {phrases.caution(found)}', _WIDTH)}\n")
+    print("To find the inputs, from a table with a row for each sample and a column called outcome:")
+    print(f"    sparsity-lab discover data.csv --outcome outcome --fdr {found.fdr:g} -o found.csv", flush=True)
+    model = found.estimator()  # With large groups this takes seconds, so the plan is printed first.
     rounded = {name: float(f"{value:.3g}") for name, value in model.get_params().items() if isinstance(value, float)}
-    return " ".join(repr(model.set_params(**rounded)).split())
-
-
-def _in_words(found: Plan, turned_round: bool) -> str:
-    def row(name: str, text: str) -> str:
-        return textwrap.fill(f"{name:<{_INDENT}}{text}", _WIDTH, subsequent_indent=" " * _INDENT)
-
     score = f"an AUC of {found.recorded_aucs[1]:.2f}" if found.recorded_aucs else f"an R² of {found.fitted_r2:.2f}"
-    lines = [
-        textwrap.fill(_answer(found, turned_round), _WIDTH) + "\n",
-        row("Inputs", f"{found.inputs:,}, {phrases.dependence(found)}"),
-        row("Relevant", f"{found.relevant:,}, {phrases.effects(found)}"),
-        row("Outcome", phrases.signal(found)),
-        row("Expect", phrases.found(found)) + "\n",
-        textwrap.fill(f"{phrases.alone(found)} {phrases.caution(found)}", _WIDTH) + "\n",
-        "To find the inputs, from a table with a row for each sample and a column called outcome:",
-        f"    sparsity-lab discover data.csv --outcome outcome --fdr {found.fdr:g} -o found.csv",
-        f"To predict new samples, with {score}, fit this to standardised {'inputs' if found.auc else 'data'}:",
-        f"    {_predictor(found)}",
-    ]
-    return "\n".join(lines)
+    print(f"To predict new samples, with {score}, fit this to standardised {'inputs' if found.auc else 'data'}:")
+    print("   ", *repr(model.set_params(**rounded)).split(), flush=True)
 
 
 def _checked(found: Plan, arguments: argparse.Namespace) -> Check:
@@ -140,8 +121,8 @@ def _planned(arguments: argparse.Namespace) -> Plan:
         raise ValueError(f"a plan needs to know {'. It also needs to know '.join(missing)}")
     if asked.get("power") == _TYPICAL:
         asked["power"] = None
-    if "pilot" in asked:
-        asked["pilot"] = _pilot(asked["pilot"])
+    if "pilot" in asked and not re.match(r"\d+x\d+:", asked["pilot"]):  # The Plan tab gives a summary for a file.
+        asked["pilot"] = discovery.read_table(asked["pilot"])
     return plan(**asked)
 
 
@@ -153,7 +134,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         _print_json(found, _checked(found, arguments) if is_checked else None)
         return 0
-    print(_in_words(found, arguments.samples is not None), flush=True)
+    _print_words(found)
     if is_checked:
         print(f"\n{textwrap.fill(phrases.verdict(_checked(found, arguments)), _WIDTH)}")
     return 0

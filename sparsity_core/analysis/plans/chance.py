@@ -5,7 +5,6 @@ stops with n real picks at the cut t where 2H(t) = qn/(N − q(N − k)), for k 
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,13 +23,6 @@ _WEIGHTS = density(LUCK) / density(LUCK).sum()
 _REACH = 15
 """In log s. Beyond it a signal acts as none, or as one that hides nothing."""
 _ROUNDS, _MOST_SOLVED = 25, 200
-
-
-class Picks(NamedTuple):
-    """Expected numbers of inputs that are picked: relevant ones, and others."""
-
-    true: Array
-    false: Array
 
 
 def _over_luck(values: Array) -> Array:
@@ -62,8 +54,8 @@ def mean_precision(study: Study) -> float:
     return 1 - study.fdr * (1 - study.relevant / study.inputs)
 
 
-def picks_of(study: Study, signals: ArrayLike) -> Picks:
-    """An input that is picked counts itself, so its level is that of one more pick than the others give."""
+def picks_of(study: Study, signals: ArrayLike) -> tuple[Array, Array]:
+    """The mean real and false picks. A picked input counts itself, so its level is that of the others and one more."""
     solved = np.unique(signals)
     solved = np.union1d(solved[:: 1 + solved.size // _MOST_SOLVED], solved[-1])
     share = np.ones_like(solved)
@@ -71,7 +63,7 @@ def picks_of(study: Study, signals: ArrayLike) -> Picks:
         share = _power(study, solved, 1 + (study.relevant - 1) * share)
     true = study.relevant * _over_luck(np.interp(signals, solved, share))
     # Each pick raises the level, so on noise alone there are q/(1 − q)² of them on average.
-    return Picks(true, (study.inputs - study.relevant) * _level(study, true + 1 / mean_precision(study)))
+    return true, (study.inputs - study.relevant) * _level(study, true + 1 / mean_precision(study))
 
 
 def shortfall(study: Study, signals: ArrayLike) -> float:

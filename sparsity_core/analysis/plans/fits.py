@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 from scipy.special import ndtri
 
+from sparsity_core.errors import UnsolvedError
 from sparsity_core.model.options import Options
 from sparsity_core.model.results import Solution
 from sparsity_core.numerics.arrays import Array
@@ -98,8 +99,11 @@ def samples_needed(study: Study) -> float:
 
 def predictor(study: Study, alpha: float) -> Solution:
     """The fit that predicts best, with the study's own groups and ridge part. With groups it is far slower."""
-    model = _model(study, l1_ratio=study.l1_ratio, correlation=study.correlation, group=study.group)
-    return _best_fits(model, (alpha,))[0]
+    groups = {"correlation": study.correlation, "group": study.group}
+    try:
+        return _best_fits(_model(study, l1_ratio=study.l1_ratio, **groups), (alpha,))[0]
+    except UnsolvedError:  # Its solver ends only where the fit is all but perfect, with groups or without.
+        return _best_fits(_model(study, l1_ratio=study.l1_ratio), (alpha,))[0]
 
 
 def strengths(study: Study, penalty: float) -> tuple[float, float]:

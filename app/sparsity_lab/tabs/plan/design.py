@@ -1,7 +1,7 @@
 """A study as the tab's settings describe it, and the named ones to start from."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any
 from urllib.parse import urlencode
 
 from sparsity_core import Pilot
@@ -72,6 +72,10 @@ class Design(SettingGroup):
         targets = {"precision": self.plan_precision, "recall": self.plan_recall, "power": self.plan_power}
         return asked | {name: value and _fraction(value) for name, value in targets.items()}
 
+    @property
+    def query(self) -> str:
+        return urlencode({name: _SETTINGS[name].write(value) for name, value in vars(self).items()})
+
     def study(self) -> plans.Study:
         return plans.Study(**self.keywords()).checked()
 
@@ -81,35 +85,10 @@ def at_hand(study: plans.Study, samples: int) -> plans.Plan | None:
     return plans.plan_at(study, samples) if study.fewest_samples <= samples <= study.most_samples else None
 
 
-class Start(NamedTuple):
-    label: str
-    about: str
-    changes: dict[str, object]
-    """From the defaults."""
-
-    @property
-    def design(self) -> Design:
-        return Design.of({name: setting.default for name, setting in _SETTINGS.items()} | self.changes)
-
-    @property
-    def query(self) -> str:
-        return urlencode({name: _SETTINGS[name].write(value) for name, value in vars(self.design).items()})
-
-
-STARTS = {
-    "cases": Start(
-        "Case–control",
-        "An example, not measured data: an expression study with one case in five and correlated genes",
-        {},
-    ),
-    "trait": Start(
-        "Continuous trait",
-        "An example, not measured data: a trait of which correlated genes explain half",
-        {"plan_outcome": "continuous"},
-    ),
-}
+_OPENING = Design.of({name: setting.default for name, setting in _SETTINGS.items()})
+STARTS = {"cases": _OPENING, "trait": replace(_OPENING, plan_outcome="continuous")}
 
 
 def start_of(design: Design) -> str:
     """The key of the starting point that this is, if it is one."""
-    return next((key for key, start in STARTS.items() if start.design.keywords() == design.keywords()), "")
+    return next((key for key, start in STARTS.items() if start.keywords() == design.keywords()), "")

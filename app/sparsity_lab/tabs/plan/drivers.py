@@ -9,9 +9,9 @@ from sparsity_core.analysis import plans
 from sparsity_lab.drawing.declaration import Axis, Frame, Layer, Plot, pieces, words, xy
 from sparsity_lab.wording import given
 
-from .axes import IMPOSSIBLE, counts
 from .design import Design
 from .phrases import effects_are
+from .plots import IMPOSSIBLE, counts
 from .settings import EFFECTS, PlanSettings
 
 _ROWS = {
@@ -27,32 +27,32 @@ _ROWS = {
 _WAYS = {"better": -1, "worse": 1}
 
 
-def _moved(name: str, value: float) -> float:
-    stops = PlanSettings.param[name].stops
-    return float(round(min(max(value, stops[0]), stops[-1]), 10))
+def _changes(design: Design, way: int) -> dict[str, float | str]:
+    """The new value of each row's setting, before it is held to its range."""
+    rarer = min(min(design.plan_cases, 100 - design.plan_cases) / 2.0**way, 50)
+    return {
+        "relevant": math.ceil(design.plan_relevant * 2.0**way),
+        "auc": design.plan_auc - 0.05 * way,
+        "r2": design.plan_r2 - 0.1 * way,
+        "effects": EFFECTS[min(max(EFFECTS.index(design.plan_effects) + way, 0), len(EFFECTS) - 1)],
+        "correlation": design.plan_correlation + 0.3 * way,
+        "together": math.ceil(design.plan_together * 2.0**way),
+        "cases": rarer if design.plan_cases <= 50 else 100 - rarer,
+        "flips": design.plan_flips + 5 * way,
+    }
 
 
-def _changes(design: Design, way: int) -> Iterator[tuple[str, str, Design]]:
-    """For each assumption: its row, its new value in words, and the design with that value."""
-    relevant = min(math.ceil(design.plan_relevant * 2.0**way), design.plan_inputs)
-    yield "relevant", f"{relevant:,}", replace(design, plan_relevant=relevant)
-    effects = EFFECTS[min(max(EFFECTS.index(design.plan_effects) + way, 0), len(EFFECTS) - 1)]
-    yield "effects", effects_are(effects), replace(design, plan_effects=effects)
-    correlation = _moved("plan_correlation", design.plan_correlation + 0.3 * way)
-    yield "correlation", given(correlation), replace(design, plan_correlation=correlation)
-    together = int(_moved("plan_together", math.ceil(design.plan_together * 2.0**way)))
-    yield "together", f"{together:,}", replace(design, plan_together=together)
-    if not design.is_binary:
-        r2 = _moved("plan_r2", design.plan_r2 - 0.1 * way)
-        yield "signal", given(r2), replace(design, plan_r2=r2)
-        return
-    auc = _moved("plan_auc", design.plan_auc - 0.05 * way)
-    yield "signal", given(auc), replace(design, plan_auc=auc)
-    rarer = _moved("plan_cases", min(min(design.plan_cases, 100 - design.plan_cases) / 2.0**way, 50))
-    cases = rarer if design.plan_cases <= 50 else 100 - rarer
-    yield "cases", f"{given(cases)}%", replace(design, plan_cases=cases)
-    flips = _moved("plan_flips", design.plan_flips + 5 * way)
-    yield "flips", f"{given(flips)}%", replace(design, plan_flips=flips)
+def _others(design: Design) -> Iterator[tuple[str, int, str, float]]:
+    """For each change that acts: its layer, its height, its value in words, and the samples then needed."""
+    for way, sign in _WAYS.items():
+        for name, value in _changes(design, sign).items():
+            setting, row = PlanSettings.param[f"plan_{name}"], "signal" if name in ("auc", "r2") else name
+            held = value if isinstance(value, str) else round(min(max(value, setting.stops[0]), setting.stops[-1]), 10)
+            changed = Design.of(vars(design) | {setting.name: held})
+            if not changed.objection() and changed.keywords() != design.keywords():
+                other = plans.plan_of(changed.study())
+                said = effects_are(held) if isinstance(held, str) else given(held) + setting.symbol.strip("()")
+                yield f"{row}_{way}", -list(_ROWS).index(row), said, other.samples if other else math.inf
 
 
 def drivers(design: Design) -> Frame:
@@ -60,13 +60,7 @@ def drivers(design: Design) -> Frame:
         return IMPOSSIBLE
     if not (plan := plans.plan_of(design.study())):
         return replace(IMPOSSIBLE, y_range=(1, 2), note="The targets are out of reach, so there is no need to compare.")
-    found = []
-    for way, sign in _WAYS.items():
-        for name, said, changed in _changes(design, sign):
-            if not changed.objection() and changed.keywords() != design.keywords():
-                other = plans.plan_of(changed.study())
-                found.append((f"{name}_{way}", -list(_ROWS).index(name), said, other.samples if other else math.inf))
-    base = plan.samples
+    found, base = list(_others(design)), plan.samples
     reach = 1.15 * max([1.8, *(max(need / base, base / need) for *_, need in found if need < math.inf)])
     heights = (-6.6 if design.is_binary else -4.6), 0.6
     layers = {name: xy(need, row) for name, row, _, need in found if need < math.inf}

@@ -15,10 +15,6 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def listed(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
-
-
 def effects_are(effects: str) -> str:
     return effects if effects == "equal" else effects.capitalize()
 
@@ -57,6 +53,11 @@ def goal(study: plans.Study) -> str:
             study.hits, f"all {study.hits:,} relevant inputs"
         )
     return f"{wanted} at a false discovery rate of {share(study.fdr)}"
+
+
+def answer(plan: plans.Plan, emphasis: str = "") -> str:
+    samples = f"{emphasis}{plan.samples:,} samples{emphasis}{recruits(plan)}"
+    return f"{samples} find {goal(plan)}, in {odds(plan.chance)} of studies."
 
 
 def alone(plan: plans.Plan) -> str:
@@ -105,7 +106,7 @@ def caution(study: plans.Study, emphasis: str = "") -> str:
         "as many cases as controls": study.cases == 0.5,
         "equal effects": study.teacher == "ternary" and study.relevant > 1,
     }
-    held = listed([hope for hope, holds in hopes.items() if holds])
+    held = " and ".join(", ".join(hope for hope, holds in hopes.items() if holds).rsplit(", ", 1))
     if decisive and independent:
         return f"{emphasis}This is a best case:{emphasis} {held}."
     return held and f"The plan assumes {held}, which may be optimistic."

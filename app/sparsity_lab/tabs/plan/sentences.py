@@ -41,17 +41,6 @@ def folded(design: Design) -> dict[str, str]:
     }
 
 
-def _need(study: plans.Study, plan: plans.Plan | None) -> str:
-    if plan:
-        recruits = f"**{plan.samples:,} samples**{phrases.recruits(plan)}"
-        return f"{recruits} find {phrases.goal(study)}, in {odds(plan.chance)} of studies."
-    most = plans.plan_at(study, study.most_samples)
-    return (
-        f"Finding {phrases.goal(study)} is **out of reach**: even {study.most_samples:,} samples, "
-        f"{plans.MOST_SAMPLES_PER_INPUT} for each input, do it in {odds(most.chance)} of studies."
-    )
-
-
 def _yours(study: plans.Study, samples: int) -> str:
     if not (yours := at_hand(study, samples)):
         return (
@@ -86,20 +75,23 @@ def methods(design: Design, plan: plans.Plan) -> str:
 
 
 def answer(design: Design, plan_samples: int) -> dict[str, str]:
-    texts = dict.fromkeys(("needed", "alone"), NO_VALUE) | dict.fromkeys(
+    texts = dict.fromkeys(("needed", "chance", "alone"), NO_VALUE) | dict.fromkeys(
         ("advice", "caution", "methods", "unchecked"), ""
     )
     texts["planned"] = Flag("")
     if objection := design.objection():
         return texts | {"sentence": objection}
     study = design.study()
-    plan = plans.plan_of(study)
-    texts["sentence"] = f"{_need(study, plan)} {_yours(study, plan_samples)}"
-    if not plan:
-        return texts | {"needed": "out of reach", "advice": "Ask for less precision, recall or power."}
+    if not (plan := plans.plan_of(study)):
+        best = phrases.answer(plans.plan_at(study, study.most_samples))
+        sentence = f"The targets are **out of reach**. Even {best} {_yours(study, plan_samples)}"
+        advice = f"A plan stops at {plans.MOST_SAMPLES_PER_INPUT} samples for each input. Ask for less."
+        return texts | {"sentence": sentence, "needed": "out of reach", "advice": advice}
     most = most_checked(plan.inputs)
     return texts | {
+        "sentence": f"{phrases.answer(plan, emphasis='**')} {_yours(study, plan_samples)}",
         "needed": f"{plan.samples:,}",
+        "chance": odds(plan.chance),
         "alone": f"{plan.samples_one_at_a_time:,}",
         "advice": phrases.alone(plan),
         "caution": _EXAMPLE if start_of(design) else phrases.caution(study, emphasis="**"),
@@ -109,13 +101,6 @@ def answer(design: Design, plan_samples: int) -> dict[str, str]:
     }
 
 
-def score(design: Design) -> dict[str, str]:
-    """Of the best predictor from the samples needed. It has its own slot, since with groups it takes far longer."""
-    if design.objection() or not (plan := plans.plan_of(design.study())):
-        return {"score": NO_VALUE}
-    return {"score": f"{plan.recorded_aucs[1] if plan.recorded_aucs else plan.fitted_r2:.2f}"}
-
-
 def snippet(design: Design, plan_samples: int) -> str:
     if objection := design.objection():
         raise ValueError(objection.removesuffix("."))
@@ -123,7 +108,7 @@ def snippet(design: Design, plan_samples: int) -> str:
     power = asked.pop("power")
     lines, planning = f"{HEADER}study = {call('dict', **asked)}\n", call("sc.plan", "**study", power=power)
     if plans.plan_of(study):
-        names = ("samples", "chance", "samples_one_at_a_time")
+        names = ("samples", "chance", "samples_one_at_a_time", "fitted_auc" if design.is_binary else "fitted_r2")
         lines += f"plan = {planning}\n{printed(**{name: f'plan.{name}' for name in names})}"
     else:
         lines += f"try:\n    {planning}\nexcept sc.UnreachableError as error:\n    print(error)\n"

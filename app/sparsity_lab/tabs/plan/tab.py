@@ -3,24 +3,25 @@
 from collections.abc import Callable, Mapping
 
 from sparsity_core import Pilot
+from sparsity_lab.tabs.shared.batch import RUNNING
+from sparsity_lab.tabs.shared.progress import progress_bar
 from sparsity_lab.tabs.shared.tab import Tab, Texts, View
 
 from . import sentences
 from .design import STARTS, Design, start_of
 from .drivers import DRIVERS
-from .lists import PICKS, PRECISION
-from .need import CHANCE, GROWTH
+from .plots import CHANCE, GROWTH, PICKS, PRECISION
 from .settings import PlanSettings
 from .trial import STUDIES, Trial
 from .upload import MOST_BYTES, Upload
-
-_TEXTS = (Texts(sentences.answer, slow=True), Texts(sentences.score, "score", slow=True))
 
 
 class Plan(Tab):
     name = "plan"
     context = {"starts": STARTS, "studies": STUDIES, "most_bytes": MOST_BYTES}
-    views = {"": View((CHANCE, DRIVERS, GROWTH, PRECISION, PICKS), _TEXTS, sentences.snippet)}
+    views = {
+        "": View((CHANCE, DRIVERS, PICKS, PRECISION, GROWTH), (Texts(sentences.answer, slow=True),), sentences.snippet)
+    }
 
     def __init__(self, settings: PlanSettings, refresh: Callable[[], None]) -> None:
         super().__init__(settings, refresh)
@@ -41,18 +42,17 @@ class Plan(Tab):
     def texts(self) -> dict[str, str]:
         design, trial = self._design, self._trial
         texts = sentences.folded(design) | {"check": "", "progress": "", "upload": self._upload.report}
-        if trial and trial.keywords == design.keywords():
-            return texts | {"check": trial.report, "progress": trial.progress}
-        if trial and trial.is_running:
-            return texts | {"check": "A check of other settings is still running.", "progress": trial.progress}
-        return texts
+        if trial and trial.status == RUNNING:
+            texts["check"] = "A check of other settings is still running."
+            texts["progress"] = progress_bar(len(trial.results), STUDIES, "Studies simulated")
+        return texts | ({"check": trial.report} if trial and trial.keywords == design.keywords() else {})
 
     def flags(self) -> dict[str, str]:
         design = self._design
         return {
             "plan_start": start_of(design),
             "dependence": "pilot" if design.plan_pilot else "groups" if design.plan_correlation else "none",
-            "checking": "yes" if self._trial and self._trial.is_running else "",
+            "checking": "yes" if self._trial and self._trial.status == RUNNING else "",
         }
 
     def act(self, action: str) -> None:
