@@ -83,7 +83,7 @@ def draw_errors(alpha: float, students: ThermalStudents, pin: Pin | None, compar
     layers = learning.curves(students, learning.ERROR, pin) | (learning.other_theory(students) if compare else {})
     if students.noise:
         layers["label error"] = along(against_alpha(students.chosen, "label_error"))
-    if math.isfinite(students.chosen.beta) or students.method.penalised:
+    if math.isfinite(students.chosen.options.beta) or students.method.penalised:
         layers["training error"] = along(against_alpha(students.chosen, "training_error"))
     caption = "" if students.noise else "without noise, label error = ε"
     return learning.frame(alpha, students, layers, learning.ERROR, caption=caption)
