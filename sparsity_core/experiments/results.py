@@ -208,11 +208,10 @@ class Runs(ReadOnlyArrays):
         return pd.DataFrame({**keys, **results, **shared})
 
     def __repr__(self) -> str:
+        import pandas as pd
+
         means = {name: mean_and_error(values)[0] for name, values in self._measures.items()}
         columns = {"alpha": self.alpha, "solved": self.counts[SOLVED], **means}
-        rows = [[f"{value:.4g}" for value in row[:PRINTED_ALPHAS]] for row in columns.values()]
-        widths = [max(map(len, [name, *row])) for name, row in zip(columns, rows, strict=True)]
-        lines = ["  ".join(map(str.rjust, cells, widths)) for cells in (columns, *zip(*rows, strict=True))]
-        title = f"Runs of {self.method}: means over the solved instances, of {self.status.shape[1]:,} at each alpha"
-        hidden = len(self.alpha) - PRINTED_ALPHAS
-        return "\n".join([title, *lines, *([f"... and {hidden:,} more: see to_frame()"] if hidden > 0 else [])])
+        table = pd.DataFrame(columns).to_string(index=False, float_format="{:.4g}".format, max_rows=PRINTED_ALPHAS)
+        count = self.status.shape[1]
+        return f"Runs of {self.method}: means over the solved instances, of {count:,} at each alpha\n{table}"

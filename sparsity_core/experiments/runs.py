@@ -7,7 +7,7 @@ from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -32,10 +32,6 @@ WAITING_BYTES, FEWEST_WAITING = 2**30, 4
 WEIGHTS_UNASKED, MOST_WEIGHTS = 5_000_000, 25_000_000
 
 
-class Estimator(Protocol):
-    def fit(self, X: Any, y: Any, /) -> object: ...
-
-
 def records_of(work: Schedule, executor: Executor | None) -> Generator[tuple[int, Record], None, None]:
     """Each task's place and record, as it finishes. Closing this cancels the tasks that have not started."""
     room = MOST_WAITING
@@ -44,34 +40,24 @@ def records_of(work: Schedule, executor: Executor | None) -> Generator[tuple[int
     return as_finished([partial(run_task, task) for task in work.tasks], executor, room)
 
 
-def _vectors_kept(work: Schedule, keep_weights: object) -> dict[str, Callable[[Record], Array | None]]:
-    """The fields of `Runs` that have an entry for each input, and how to read each off a record."""
+def _collected(work: Schedule, executor: Executor | None, keep_weights: object) -> dict[str, Array]:
+    """The arrays of `Runs`, each from the attribute of that name on the records."""
+    problem, shape = work.template.instance, (len(work.alphas), work.instances)
     if not isinstance(keep_weights, bool | np.bool_):
         raise TypeError(f"keep_weights must be True or False, got {shown(keep_weights)}")
-    count = len(work.tasks) * work.template.instance.size
-    sizes = {"_sizes": lambda record: record.signed_sizes}
-    if not keep_weights:
-        return {**sizes} if count <= WEIGHTS_UNASKED else {}
-    if count > MOST_WEIGHTS:
+    if (count := len(work.tasks) * problem.size) > MOST_WEIGHTS and keep_weights:
         raise ValueError(
             f"keep_weights would keep {count:,} weights: len(alphas) × instances × size may be at most {MOST_WEIGHTS:,}"
         )
-    return {**sizes, "weights": lambda record: record.weights, "teachers": lambda record: record.teacher}
-
-
-def _collected(work: Schedule, executor: Executor | None, keep_weights: object) -> dict[str, Array]:
-    shape, readers = (len(work.alphas), work.instances), _vectors_kept(work, keep_weights)
-    numbers = {name: np.empty(shape) for name in (*measures_of(work.template.instance), "penalty")}
-    numbers["status"] = np.empty(shape, dtype=np.array(STATUSES).dtype)
-    vectors = {name: np.full((*shape, work.template.instance.size), math.nan) for name in readers}
+    vectors = ["signed_sizes", "weights", "teacher"] if keep_weights else ["signed_sizes"] * (count <= WEIGHTS_UNASKED)
+    arrays = {name: np.full((*shape, problem.size), math.nan) for name in vectors}
+    arrays |= {name: np.empty(shape) for name in (*measures_of(problem), "penalty")}
+    arrays["status"] = np.empty(shape, dtype=np.array(STATUSES).dtype)
     with closing(records_of(work, executor)) as records:
         for place, record in records:
-            for name, column in numbers.items():
-                column.flat[place] = getattr(record, name)
-            for name, read in readers.items():
-                if (vector := read(record)) is not None:
-                    vectors[name][divmod(place, work.instances)] = vector
-    return numbers | vectors
+            for name, array in arrays.items():
+                array[divmod(place, work.instances)] = getattr(record, name)  # None, for no student, becomes NaN.
+    return {{"teacher": "teachers", "signed_sizes": "_sizes"}.get(name, name): array for name, array in arrays.items()}
 
 
 def instance(
@@ -119,7 +105,7 @@ def instance(
 
 
 def run(
-    method: str | Penalty | Estimator | Callable[[Array, Array], ArrayLike],
+    method: str | Penalty | Callable[[Array, Array], ArrayLike] | Any,
     alphas: ArrayLike,
     size: int | None = None,
     instances: int = 20,

@@ -30,11 +30,6 @@ def coupling_classes(teacher: Array, student: Array, threshold: float = 0.0) -> 
     }
 
 
-def coupling_histogram(student: Array, bins: int | Array = 41) -> tuple[Array, Array]:
-    """Edges and heights for the non-zero couplings. The area is n_eff, as under the continuous part of P(J).
-
-    `bins` is the edges, or how many equal bins to lay symmetrically over the couplings.
-    """
-    reach = np.abs(student).max()
-    counts, edges = np.histogram(student[student != 0], bins, range=(-reach, reach))
-    return edges, counts / (len(student) * np.diff(edges))
+def coupling_histogram(student: Array, edges: Array) -> Array:
+    """Heights for the non-zero couplings. The area is n_eff, as under the continuous part of P(J)."""
+    return np.asarray(np.histogram(student[student != 0], edges)[0] / (len(student) * np.diff(edges)))

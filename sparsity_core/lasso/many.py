@@ -113,7 +113,7 @@ class ManyFeatures:
             The `penalty`, the `error` on new samples as a share of their variance, and the `real` and `false` picks.
 
         Raises:
-            UnsolvedError: Below `least_penalty`.
+            UnsolvedError: Below `least_penalty`, or for correlated features with samples·r2/relevant in the thousands.
 
         Example:
             >>> import sparsity_core as sc

@@ -12,7 +12,7 @@ import sparsity_core as sc
 from sparsity_core.experiments.records import run_task
 from sparsity_lab.pool import Client, Job
 from sparsity_lab.settings import link
-from sparsity_lab.tabs.experiment.results import arranged
+from sparsity_lab.tabs.experiment.run import arranged
 from sparsity_lab.tabs.experiment.setup import Setup, review
 from sparsity_lab.tabs.registry import SETTINGS
 from sparsity_lab.tabs.shared.batch import RUNNING
@@ -201,6 +201,7 @@ def test_infeasible_instances_are_counted_and_their_points_marked():
         ("sparsity=0.001", "Raise Inputs N to at least 500"),
         ("sparsity=0.5&size=400", "2,000 examples allowed here. Lower Inputs N to at most 208"),
         ("methods=lasso&noise=inf", "Lower Label noise γ to at most 1000"),
+        ("methods=mcp&patterns=correlated", "MCP takes its λ from a theory for independent inputs"),
         ("methods=", "choose at least one of the Methods"),
     ],
 )
@@ -245,7 +246,7 @@ def test_a_run_of_other_methods_says_so_and_can_be_restored():
     assert "had only Convex L1 and AMP, so **its points are hidden**" in page.text("sentence")
     assert page.frame("simulated-error").caption == "Theory only: press Run"
     page.set("teacher=1,4&patterns=binary&instances=1")
-    assert "had 3 instances, a ternary teacher and Gaussian patterns, so" in page.text("sentence")
+    assert "had Instances = 3, True weights = ternary and Patterns = gaussian, so" in page.text("sentence")
     assert page.ask(action="restore")["values"]["methods"] == "convex,amp"
     assert set(page.points("simulated-error")) == {"convex", "amp"}
 
@@ -315,7 +316,7 @@ def test_a_threshold_that_hides_a_perfect_student_is_named():
     assert page.frame("instance-couplings").caption == "Above J_th = 1: **30 of 30** found, **0** false; ε = 0"
 
 
-@pytest.mark.parametrize("method", ["logistic", "lasso", "amp"])
+@pytest.mark.parametrize("method", ["logistic", "lasso", "mcp", "amp"])
 def test_students_without_a_capacity_are_trained_beyond_it(method):
     page = Page(f"methods={method}&size=40&instances=1&noise=0.3&alpha=4").run()
     frame = page.frame("simulated-error")
@@ -343,13 +344,13 @@ def test_correlated_inputs_reach_the_points_and_the_curves_that_allow_for_them(c
     assert "curve for independent inputs" in page.frame("instance-histogram").caption
     assert_snippet_gives_the_points(page, capsys)
     page.set("correlation=0.2&group=30")
-    assert "had ρ = 0.7 and groups of 8, so" in page.text("sentence")
+    assert "had ρ = 0.7 and Group size = 8, so" in page.text("sentence")
     assert "only 10 of the 30" in page.text("cautions")
 
 
 @pytest.mark.slow
 def test_every_corner_draws():
-    page = Page(f"{ALL_METHODS},logistic,lasso&inspect_method=L0")
+    page = Page(f"{ALL_METHODS},logistic,lasso,mcp&inspect_method=L0")
     for sparsity, noise, alpha in itertools.product((0.001, 1), (0, "inf"), (0.001, 100)):
         assert page.set(f"sparsity={sparsity}&noise={noise}&alpha={alpha}")["notices"] == []
         assert not page.frame("simulated-error").note

@@ -46,7 +46,7 @@ def test_a_run_lands_on_the_page_and_hides_when_the_settings_move(visit):
     assert sum(picks) == round(60 * runs.n_eff[4, 0])
 
     visitor.type("seed", 1)
-    assert "seed = 0, so its points are hidden" in visitor.text("sentence")
+    assert "Seed = 0, so its points are hidden" in visitor.text("sentence")
     assert visitor.layer("simulated-error", "convex mean")[0].size == 0
     visitor.press("Back to its settings")
     assert visitor.layer("simulated-error", "convex mean")[0].size == 8

@@ -336,7 +336,7 @@ def test_results_print_briefly():
     assert "hebb" in title
     assert header.split() == ["alpha", "solved", *MEASURES]
     assert first.split()[:3] == ["1", "2", f"{result.generalization_error[0].mean():.4g}"]
-    assert (len(rest), rest[-1]) == (10, "... and 20 more: see to_frame()")
+    assert (len(rest), rest[4].split()[0]) == (10, "...")
     assert repr(instance(0.8)) == "Dataset(160 examples of 200 inputs, 10 relevant)"
 
 

@@ -268,7 +268,7 @@ def test_coupling_classes():
     assert coupling_classes(teacher, student)["true negative"].nonzero()[0].tolist() == [4]
 
 
-@pytest.mark.parametrize("bins", [7, np.array([-3, -1, 0.2, 4])])
-def test_the_histogram_has_the_area_n_eff(bins):
-    edges, heights = coupling_histogram(np.array([0, 0, 0, 0, 0, -2, 0.5, 1]), bins)
+def test_the_histogram_has_the_area_n_eff():
+    edges = np.array([-3, -1, 0.2, 4])
+    heights = coupling_histogram(np.array([0, 0, 0, 0, 0, -2, 0.5, 1]), edges)
     assert heights @ np.diff(edges) == pytest.approx(3 / 8)

@@ -14,7 +14,7 @@ from sparsity_lab.tabs.shared.couplings import COUPLING_AXIS, DENSITY_AXIS, outl
 from sparsity_lab.tabs.shared.layers import no_student, round_up
 from sparsity_lab.wording import figures, given, percent
 
-from .layers import CORRECTED, theory_line
+from .means import CORRECTED, theory_line
 from .setup import Setup
 
 _FEWEST_BINS, _MOST_BINS = 21, 41
@@ -89,8 +89,8 @@ def draw_histogram(close_up: CloseUp) -> Frame:
     bottom = min(bottom, _FEWEST_BINS / (2 * x_range[1] * setup.size) / 3)
     layers, floor = {}, bottom / 10
     if student is not None:
-        bins = _MOST_BINS if np.count_nonzero(student) > _MOST_BINS else _FEWEST_BINS
-        edges, heights = coupling_histogram(student, np.linspace(*x_range, bins + 1))
+        edges = np.linspace(*x_range, 1 + (_MOST_BINS if np.count_nonzero(student) > _MOST_BINS else _FEWEST_BINS))
+        heights = coupling_histogram(student, edges)
         bars = np.column_stack([edges[:-1], edges[1:], heights])[heights > 0]
         layers["student"] = pieces(box(left, right, floor, height) for left, right, height in bars)
         if record and not SIMULATED[method].dense:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -11,7 +12,7 @@ from sparsity_core.analysis import sweeps
 from sparsity_core.experiments import SOLVED
 from sparsity_core.model import ALPHA, Teacher
 from sparsity_core.theory import solver
-from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Layer, Plot, Span, pieces, xy
+from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Layer, Plot, pieces, xy
 from sparsity_lab.settings.methods import SIMULATED, Method
 from sparsity_lab.tabs.shared.layers import (
     ALPHA_AXIS,
@@ -26,10 +27,10 @@ from sparsity_lab.tabs.shared.layers import (
     beyond_capacity,
     round_up,
 )
+from sparsity_lab.tabs.shared.learning import ERROR
 from sparsity_lab.tabs.shared.references import TEACHER
 
-from .layers import CORRECTED, theory_line
-from .results import Series
+from .run import Series
 from .setup import Setup, has_capacity
 
 _WITH_N_EFF = [student for student in SIMULATED.values() if student.solvable]
@@ -43,6 +44,17 @@ _EXPLANATION = (
 _MARKER_SIZES = {"circle": 6, "square": 5.5, "diamond": 8, "triangle": 7.5}
 _CAP_REACH = 0.016
 """As a share of the α axis. Most bars are shorter than a marker, so their caps reach well past it."""
+# L1 and L0 get both of their theories here, whichever is chosen on the other tabs.
+CORRECTED = {
+    key: Layer(f"{key} corrected", "line", key, f"{method.label}, corrected", width=6, dash=method.dash, opacity=0.3)
+    for key, method in SIMULATED.items()
+    if method.correctable
+}
+
+
+def theory_line(method: Method, width: float) -> Layer:
+    label = f"{method.label}, paper's" if method.correctable else method.label
+    return Layer(method.key, "line", method.key, label, width=width, dash=method.dash)
 
 
 def _layers(students: list[Method]) -> Iterable[Layer]:
@@ -77,22 +89,19 @@ def _points(series: Mapping[str, Series], measure: str, cap: float) -> dict[str,
         layers[f"{key} standard error"] = pieces(xy(alpha, ends) for alpha, *ends in bars)
         layers[f"{key} caps"] = pieces(xy([alpha - cap, alpha + cap], end) for alpha, *ends in bars for end in ends)
         layers[f"{key} solved instances"] = xy(alphas, results.count(SOLVED))
-        partial = has_mean & (results.unsolved > 0)
-        doubtful.append(xy(alphas[partial], mean[partial]))
+        is_partial = has_mean & (results.unsolved > 0)
+        doubtful.append(xy(alphas[is_partial], mean[is_partial]))
     return {**layers, _UNSOLVED.name: pieces(doubtful)}
 
 
 def _frame(
-    measure: str,
-    y_range: Span,
-    label_height: float,
-    alpha: float,
-    setup: Setup,
-    methods: tuple[str, ...],
-    series: Mapping[str, Series],
-    caption: str,
-    **more: Columns,
+    measure: str, alpha: float, setup: Setup, methods: tuple[str, ...], series: Mapping[str, Series], standing: str
 ) -> Frame:
+    # Room for a whole marker at ε = 0, and for a label above ε = 0.5.
+    y_range, label_height, more = (-0.03, 0.6), 0.53, {}
+    if measure == "n_eff":
+        y_range, more = (min(setup.sparsity / 8, 0.01), 2.5), {TEACHER.name: xy([0, ALPHA.high], setup.sparsity)}
+        label_height, standing = 2 * y_range[0], standing or "AMP is dense: not drawn" * ("amp" in methods)
     end = setup.alpha_end(methods)
     x_range = (0, end if alpha <= end else round_up(1.02 * alpha))
     drawn = [key for key in methods if not setup.obstacle(key) and (SIMULATED[key].solvable or measure != "n_eff")]
@@ -111,22 +120,7 @@ def _frame(
         ALPHA_MARK.name: xy(alpha, y_range),
         **more,
     }
-    return Frame(layers, x_range, y_range, caption=caption)
-
-
-def draw_error(
-    alpha: float, setup: Setup, methods: tuple[str, ...], series: Mapping[str, Series], standing: str
-) -> Frame:
-    # Room for a whole marker at ε = 0, and for a label above ε = 0.5.
-    return _frame("generalization_error", (-0.03, 0.6), 0.53, alpha, setup, methods, series, standing)
-
-
-def draw_n_eff(
-    alpha: float, setup: Setup, methods: tuple[str, ...], series: Mapping[str, Series], standing: str
-) -> Frame:
-    caption = standing or ("AMP is dense: not drawn" if "amp" in methods else "")
-    y_range, teacher = (min(setup.sparsity / 8, 0.01), 2.5), xy([0, ALPHA.high], setup.sparsity)
-    return _frame("n_eff", y_range, 2 * y_range[0], alpha, setup, methods, series, caption, teacher=teacher)
+    return Frame(layers, x_range, y_range, caption=standing)
 
 
 def _grouped_line(setup: Setup, key: str, simulated: tuple[float, ...], measure: str) -> Columns:
@@ -135,7 +129,7 @@ def _grouped_line(setup: Setup, key: str, simulated: tuple[float, ...], measure:
     return xy(alphas, getattr(solver.curve(setup.model(key), np.array(alphas, float)), measure))
 
 
-def _slow_lines(setup: Setup, methods: tuple[str, ...], measure: str) -> dict[str, Columns]:
+def _slow_lines(measure: str, setup: Setup, methods: tuple[str, ...]) -> dict[str, Columns]:
     lines = {}
     for key in methods:
         if key in CORRECTED:
@@ -145,41 +139,26 @@ def _slow_lines(setup: Setup, methods: tuple[str, ...], measure: str) -> dict[st
     return lines
 
 
-def slow_error(setup: Setup, methods: tuple[str, ...]) -> dict[str, Columns]:
-    return _slow_lines(setup, methods, "generalization_error")
+def _plot(name: str, title: str, y: Axis, measure: str, *layers: Layer) -> Plot:
+    return Plot(
+        name,
+        title,
+        ALPHA_AXIS,
+        y,
+        (*BEYOND, JUMPS, ALPHA_MARK, _UNSOLVED, *layers),
+        partial(_frame, measure),
+        slow=True,
+        extra=partial(_slow_lines, measure),
+        explanation=_EXPLANATION,
+        handles=(ALPHA_HANDLE,),
+        made_with=Setup._fields,
+    )
 
 
-def slow_n_eff(setup: Setup, methods: tuple[str, ...]) -> dict[str, Columns]:
-    return _slow_lines(setup, methods, "n_eff")
-
-
-SIMULATED_ERROR = Plot(
-    "simulated-error",
-    "Do real models follow the theory?",
-    ALPHA_AXIS,
-    ERROR_AXIS,
-    (*BEYOND, JUMPS, ALPHA_MARK, _UNSOLVED, *_layers(list(SIMULATED.values()))),
-    draw_error,
-    slow=True,
-    extra=slow_error,
-    explanation=_EXPLANATION,
-    handles=(ALPHA_HANDLE,),
-    made_with=Setup._fields,
+_KEPT_AXIS = Axis(
+    "fraction of inputs kept", log=True, ticks=tuple((share, str(share)) for share in (1, 0.1, 0.01, 0.001))
 )
-SIMULATED_N_EFF = Plot(
-    "simulated-n-eff",
-    "How many inputs do they keep?",
-    ALPHA_AXIS,
-    Axis(
-        "fraction of inputs kept",
-        log=True,
-        ticks=tuple((10.0**-power, f"{10.0**-power:g}") for power in range(4)),
-    ),
-    (*BEYOND, JUMPS, ALPHA_MARK, TEACHER, _UNSOLVED, *_layers(_WITH_N_EFF)),
-    draw_n_eff,
-    slow=True,
-    extra=slow_n_eff,
-    explanation=_EXPLANATION,
-    handles=(ALPHA_HANDLE,),
-    made_with=Setup._fields,
+MEANS = (
+    _plot("simulated-error", "Do real models follow the theory?", ERROR_AXIS, ERROR, *_layers([*SIMULATED.values()])),
+    _plot("simulated-n-eff", "How many inputs do they keep?", _KEPT_AXIS, "n_eff", TEACHER, *_layers(_WITH_N_EFF)),
 )

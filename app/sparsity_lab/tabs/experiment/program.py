@@ -5,6 +5,7 @@ from itertools import groupby
 
 from sparsity_lab.tabs.shared.snippets import HEADER, call
 
+from .run import Series
 from .setup import Setup
 
 _REPORT = """
@@ -21,8 +22,11 @@ print("method alpha solved generalization_error n_eff")
 """
 
 
-def program(setup: Setup, counts: Mapping[str, Mapping[float, int]]) -> str:
-    """`counts` gives, for each method, the number of instances at each α."""
+def program(setup: Setup, methods: tuple[str, ...], series: Mapping[str, Series]) -> str:
+    """It prints the points in view, or if there are none, those that Run would give."""
+    setup.check(methods)
+    counts = {key: {alpha: len(row) for alpha, row in rows.records.items()} for key, rows in series.items()}
+    counts = counts or {key: dict.fromkeys(setup.alphas(methods), setup.instances) for key in methods}
     shared = {name: value for name, value in setup.keywords.items() if name != "instances"}
     run = call("sc.experiments.run", "method", "alphas", "instances=instances", **shared)
     lines = [HEADER.rstrip() + "\n" + _REPORT.format(run=run)]

@@ -1,18 +1,17 @@
 """What the Experiment tab says of a run."""
 
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Iterable
 
 from markupsafe import Markup
 
 from sparsity_core.experiments import INFEASIBLE, SOLVED, UNCONVERGED
+from sparsity_lab.settings.kinds import settings_of
 from sparsity_lab.settings.methods import SIMULATED
 from sparsity_lab.tabs.shared.batch import CANCELLED, FAILED, RUNNING
-from sparsity_lab.wording import given, rich, teacher_words
+from sparsity_lab.wording import given, rich
 
-from .results import Series
-from .run import Run
-from .settings import CORRELATED, PATTERN_LABELS
+from .run import Run, Series
+from .settings import ExperimentSettings
 from .setup import Setup, review
 
 IF_LOST = (
@@ -21,17 +20,7 @@ IF_LOST = (
 )
 _GLUE = "\N{NO-BREAK SPACE}"
 _UNSOLVED = {INFEASIBLE: "infeasible (no zero-error student)", UNCONVERGED: "unconverged"}
-_SETTING_WORDS: dict[str, Callable[[Any], str]] = {
-    "size": "N = {}".format,
-    "instances": lambda count: f"{count} instance{'s' * (count > 1)}",
-    "seed": "seed = {}".format,
-    "sparsity": lambda sparsity: f"n⁰_eff = {given(sparsity)}",
-    "noise": lambda noise: f"γ = {given(noise)}",
-    "teacher": lambda teacher: f"a {teacher_words(teacher)}",
-    "patterns": lambda kind: f"{kind if kind == CORRELATED else PATTERN_LABELS[kind]} patterns",
-    "correlation": lambda correlation: f"ρ = {given(correlation)}",
-    "group": "groups of {}".format,
-}
+_SETTINGS = settings_of(ExperimentSettings)
 
 
 def _listed(items: Iterable[str]) -> str:
@@ -43,7 +32,8 @@ def why_hidden(setup: Setup, methods: tuple[str, ...], run: Run) -> str:
     """What sets the run apart, if these settings show none of its points."""
     if run.setup != setup:
         changes = zip(Setup._fields, run.setup, setup, strict=True)
-        return _listed(_SETTING_WORDS[name](was) for name, was, now in changes if was not in (now, None))
+        differences = ((_SETTINGS[name], was) for name, was, now in changes if was not in (now, None))
+        return _listed(f"{getattr(each, 'symbol', '') or each.label} = {each.write(was)}" for each, was in differences)
     return "" if set(run.methods) & set(methods) else f"only {_listed(SIMULATED[key].label for key in run.methods)}"
 
 

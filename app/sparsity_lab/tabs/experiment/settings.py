@@ -13,7 +13,6 @@ LIMITS = Limits(size=800, examples=2000, instances=50)
 CORRELATED = "correlated"
 GROUP_SETTINGS = ("correlation", "group")
 """They are shown, and act, only with correlated patterns."""
-PATTERN_LABELS = {"gaussian": "Gaussian", "binary": "±1", CORRELATED: "Correlated"}
 _LABELS = {key: student.label for key, student in SIMULATED.items()}
 
 
@@ -45,7 +44,7 @@ class ExperimentSettings(ModelSettings):
     patterns = Choice(
         "gaussian",
         "Patterns",
-        PATTERN_LABELS,
+        {"gaussian": "Gaussian", "binary": "±1", CORRELATED: "Correlated"},
         "The inputs of the examples. Gaussian and ±1 ones have the same theory, but ±1 inputs can tie at finite N. "
         "Correlated ones are Gaussian, and come in groups.",
     )

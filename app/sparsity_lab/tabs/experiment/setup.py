@@ -93,6 +93,10 @@ class Setup(NamedTuple):
         groups = {name: getattr(self, name) for name in GROUP_SETTINGS if self.is_grouped(method)}
         return Model.checked(self.sparsity, self.noise, method, self.teacher, rsb=rsb, **groups)
 
+    def check(self, methods: tuple[str, ...]) -> None:
+        if reason := refusal(self, methods):
+            raise ValueError(f"This cannot be run: {reason}")
+
     def tasks(self, methods: tuple[str, ...]) -> list[Task]:
         """One instance of every point before the second of any, so that the whole picture comes early."""
         alphas = self.alphas(methods)

@@ -13,10 +13,9 @@ from sparsity_lab.wording import given
 
 from . import report
 from .instance import COUPLINGS, HISTOGRAM, CloseUp
-from .means import SIMULATED_ERROR, SIMULATED_N_EFF
+from .means import MEANS
 from .program import program
-from .results import Series
-from .run import Run
+from .run import Run, Series
 from .settings import CORRELATED, GROUP_SETTINGS, ExperimentSettings
 from .setup import Setup, refusal, review
 
@@ -26,22 +25,9 @@ _NO_STUDENT = {
 }
 
 
-def _runnable(setup: Setup, methods: tuple[str, ...]) -> Setup:
-    if reason := refusal(setup, methods):
-        raise ValueError(f"This cannot be run: {reason}")
-    return setup
-
-
-def snippet(setup: Setup, methods: tuple[str, ...], series: dict[str, Series]) -> str:
-    """The points in view, or if there are none, those that Run would give."""
-    counts = {key: {alpha: len(row) for alpha, row in rows.records.items()} for key, rows in series.items()}
-    planned = {key: dict.fromkeys(setup.alphas(methods), setup.instances) for key in methods}
-    return program(_runnable(setup, methods), counts or planned)
-
-
 class Experiment(Tab):
     name = "experiment"
-    views = {"": View((SIMULATED_ERROR, SIMULATED_N_EFF, COUPLINGS, HISTOGRAM), snippet=snippet)}
+    views = {"": View((*MEANS, COUPLINGS, HISTOGRAM), snippet=program)}
     launch = "run"
     context = {"students": SIMULATED}
 
@@ -140,7 +126,8 @@ class Experiment(Tab):
     def act(self, action: str) -> None:
         match action:
             case "run":
-                setup = _runnable(Setup.of(self.settings), self.settings.methods)
+                setup = Setup.of(self.settings)
+                setup.check(self.settings.methods)
                 self.close()
                 self.run = Run(setup, tuple(self.settings.methods), self._redraw_if_in_view)
             case "cancel":
@@ -172,4 +159,4 @@ class Experiment(Tab):
 
     def close(self) -> None:
         if self.run:
-            self.run.cancel()
+            self.run.batch.cancel()

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
@@ -60,23 +59,20 @@ def decade_above(value: float) -> float:
     return 10.0 ** math.ceil(math.log10(value))
 
 
-@lru_cache(maxsize=32)
-def _data(example: CubicExample) -> Frame:
+def draw_fit(reading: Reading) -> Frame:
+    example, fit = reading.example, reading.fit
     layers = {
         "data": xy(example.x, example.y),
         "few data": xy(example.x, example.y) if example.x.size <= _FEW else xy([], []),
         "true": xy(GRID, GRID_TRUTH),
         "ridge": xy(GRID, example.ridge.curve),
+        "lasso": xy(GRID, fit.curve),
     }
     low, high = min(example.y.min(), GRID_TRUTH.min()), max(example.y.max(), GRID_TRUTH.max())
     margin = 0.1 * (high - low)
-    return Frame(layers, (-1.03, 1.03), (low - margin, high + margin))
-
-
-def draw_fit(reading: Reading) -> Frame:
-    data, fit = _data(reading.example), reading.fit
-    layers = {**data.layers, "lasso": xy(GRID, fit.curve)}
-    return Frame(layers, data.x_range, data.y_range, caption=f"intercept w₀ = {figures(fit.intercept)}")
+    return Frame(
+        layers, (-1.03, 1.03), (low - margin, high + margin), caption=f"intercept w₀ = {figures(fit.intercept)}"
+    )
 
 
 def _sizes(coefficients: Array, chosen: Array, shift: float = 0) -> Columns:

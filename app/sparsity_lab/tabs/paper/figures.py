@@ -1,4 +1,4 @@
-"""Figures 1 to 9 of the paper, each a tuple of panels, for its example teacher.
+"""Figures 1 to 9 of the paper, each a list of panels, for its example teacher.
 
 The learning curves follow the setting `rsb`.
 """
@@ -46,6 +46,22 @@ _SYMMETRIC_LINES = tuple(layer for layer in OTHER_THEORY if layer.name.endswith(
 _VALLEY = Layer("minimum", "points", "ink", "Minimum of P(J)", width=8, marker="square", hollow=True)
 _THEORY_CAPTIONS = ("", "Corrected theory")
 _DASHES = ((2, 3), (7, 3), (10, 3, 2, 3), ())
+_SELECTION_AXES, _KEPT_AXES = (RECALL_AXIS, PRECISION_AXIS), (ALPHA_AXIS, KEPT_AXIS)
+_THEORY_LINES = (*_SYMMETRIC_LINES, *_METHOD_LINES)
+_LOWEST = Layer("lowest", "points", "ink", "Minimum", width=8, hollow=True)
+
+FIGURES: dict[int, list[Plot]] = {number: [] for number in range(1, 10)}
+Draw = Callable[..., Frame]
+
+
+def _panel(name: str, title: str, axes: tuple[Axis, Axis], *layers: Layer) -> Callable[[Draw], Draw]:
+    """Makes a function the panel of a figure, such as "5a"."""
+
+    def add(draw: Draw) -> Draw:
+        FIGURES[int(name[0])].append(Plot(f"figure-{name}", f"Figure {name}. {title}", *axes, layers, draw))
+        return draw
+
+    return add
 
 
 def _name(symbol: str, value: float) -> str:
@@ -59,6 +75,7 @@ def _series(symbol: str, values: tuple[float, ...]) -> tuple[Layer, ...]:
     )
 
 
+@_panel("1", "Thresholding an undiluted student", _SELECTION_AXES, *_series("α", _UNDILUTED_ALPHAS), _VALLEY)
 def _undiluted_selection() -> Frame:
     solutions = [sc.solve(alpha, norm="none") for alpha in _UNDILUTED_ALPHAS]
     layers = {_name("α", solution.alpha): precision_against_recall(solution) for solution in solutions}
@@ -67,6 +84,7 @@ def _undiluted_selection() -> Frame:
     return Frame(layers, *UNIT_RANGES)
 
 
+@_panel("2", "Couplings without dilution", (COUPLING_AXIS, DENSITY_AXIS), *_series("α", _UNDILUTED_ALPHAS), _VALLEY)
 def _undiluted_density() -> Frame:
     solutions, floor = [sc.solve(alpha, norm="none") for alpha in _PEAKED_ALPHAS], 1e-5
     layers = {_name("α", solution.alpha): outline(solution, 7, floor) for solution in solutions}
@@ -92,11 +110,13 @@ def _learning_curves(measure: str, norms: tuple[str, ...], rsb: int, noise: floa
     }
 
 
+@_panel("3", "Couplings kept by L1 and L0", _KEPT_AXES, *_THEORY_LINES, TEACHER, JUMPS)
 def _dilution(rsb: int) -> Frame:
     layers = {**_learning_curves("n_eff", ("L1", "L0"), rsb), TEACHER.name: xy([0, 2.5], SPARSITY)}
     return Frame(layers, (0, 2.5), (0, 0.11 if rsb else 0.085), caption=_THEORY_CAPTIONS[rsb])
 
 
+@_panel("4", "Generalization error", (ALPHA_AXIS, Axis("generalization error ε")), *_THEORY_LINES, KNOWN_SUPPORT, JUMPS)
 def _error(rsb: int) -> Frame:
     known = sweeps.known_support(Model.checked(SPARSITY, 0, "none", "ternary").teacher)
     layers = {**_learning_curves("generalization_error", ALWAYS_SHOWN, rsb), KNOWN_SUPPORT.name: along(known)}
@@ -107,6 +127,7 @@ def _compared_selection(alpha: float) -> Frame:
     return Frame({norm: precision_against_recall(sc.solve(alpha, norm=norm)) for norm in ALWAYS_SHOWN}, *UNIT_RANGES)
 
 
+@_panel("6", "Memorizing random labels", _KEPT_AXES, *_THEORY_LINES, RANDOM_SUPPORT, COUNTING_BOUND)
 def _memorization(rsb: int) -> Frame:
     layers = {**_learning_curves("n_eff", ("L1", "L0"), rsb, math.inf), **MEMORIZATION}
     return Frame(layers, (0, 2.05), (0, 1.02), caption=_THEORY_CAPTIONS[rsb])
@@ -123,101 +144,14 @@ def _energy(field: float) -> Frame:
     return Frame(layers, (-1, 3.2), (-0.9, 2.5))
 
 
-def _panel(
-    name: str, title: str, axes: tuple[Axis, Axis], layers: tuple[Layer, ...], draw: Callable[..., Frame]
-) -> Plot:
-    return Plot(f"figure-{name}", f"Figure {name}. {title}", *axes, layers, draw)
-
-
-_SELECTION_AXES = RECALL_AXIS, PRECISION_AXIS
-_DILUTED_AXES = COUPLING_AXIS, Axis("P(J), without the zeros")
-_LOWEST = Layer("lowest", "points", "ink", "Minimum", width=8, hollow=True)
-
-FIGURES: dict[int, tuple[Plot, ...]] = {
-    1: (
-        _panel(
-            "1",
-            "Thresholding an undiluted student",
-            _SELECTION_AXES,
-            (*_series("α", _UNDILUTED_ALPHAS), _VALLEY),
-            _undiluted_selection,
-        ),
-    ),
-    2: (
-        _panel(
-            "2",
-            "Couplings without dilution",
-            (COUPLING_AXIS, DENSITY_AXIS),
-            (*_series("α", _UNDILUTED_ALPHAS), _VALLEY),
-            _undiluted_density,
-        ),
-    ),
-    3: (
-        _panel(
-            "3",
-            "Couplings kept by L1 and L0",
-            (ALPHA_AXIS, KEPT_AXIS),
-            (*_SYMMETRIC_LINES, *_METHOD_LINES, TEACHER, JUMPS),
-            _dilution,
-        ),
-    ),
-    4: (
-        _panel(
-            "4",
-            "Generalization error",
-            (ALPHA_AXIS, Axis("generalization error ε")),
-            (*_SYMMETRIC_LINES, *_METHOD_LINES, KNOWN_SUPPORT, JUMPS),
-            _error,
-        ),
-    ),
-    5: tuple(
-        _panel(
-            f"5{letter}",
-            f"Model selection at α = {alpha:g}",
-            _SELECTION_AXES,
-            _METHOD_LINES,
-            partial(_compared_selection, alpha),
-        )
-        for letter, alpha in zip("abcd", COMPARED_ALPHAS, strict=True)
-    ),
-    6: (
-        _panel(
-            "6",
-            "Memorizing random labels",
-            (ALPHA_AXIS, KEPT_AXIS),
-            (*_SYMMETRIC_LINES, *_METHOD_LINES, RANDOM_SUPPORT, COUNTING_BOUND),
-            _memorization,
-        ),
-    ),
-    7: (
-        _panel(
-            "7",
-            "Couplings under L1",
-            _DILUTED_AXES,
-            _series("α", COMPARED_ALPHAS),
-            partial(_diluted_density, "L1"),
-        ),
-    ),
-    8: tuple(
-        _panel(
-            f"8{letter}",
-            title,
-            (COUPLING_AXIS, ENERGY_AXIS),
-            (*_series("p", _POWERS), _LOWEST),
-            partial(_energy, field),
-        )
-        for letter, title, field in (
-            ("a", "A weak pull, u = 1: zero wins", 1.0),
-            ("b", "A strong pull, u = 1.8: zero loses", 1.8),
-        )
-    ),
-    9: (
-        _panel(
-            "9",
-            "Couplings under L0",
-            _DILUTED_AXES,
-            _series("α", COMPARED_ALPHAS),
-            partial(_diluted_density, "L0"),
-        ),
-    ),
-}
+for letter, alpha in zip("abcd", COMPARED_ALPHAS, strict=True):
+    title = f"Model selection at α = {alpha:g}"
+    _panel(f"5{letter}", title, _SELECTION_AXES, *_METHOD_LINES)(partial(_compared_selection, alpha))
+for name, norm in (("7", "L1"), ("9", "L0")):
+    axes = COUPLING_AXIS, Axis("P(J), without the zeros")
+    _panel(name, f"Couplings under {norm}", axes, *_series("α", COMPARED_ALPHAS))(partial(_diluted_density, norm))
+for name, title, field in (
+    ("8a", "A weak pull, u = 1: zero wins", 1),
+    ("8b", "A strong pull, u = 1.8: zero loses", 1.8),
+):
+    _panel(name, title, (COUPLING_AXIS, ENERGY_AXIS), *_series("p", _POWERS), _LOWEST)(partial(_energy, field))

@@ -1,7 +1,7 @@
 """Paper: does it match the publication?"""
 
 import tomllib
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 from sparsity_lab.tabs.shared.snippets import HEADER, printed
@@ -16,7 +16,6 @@ _FINDINGS = {claim["key"]: claim["finding"] for claim in PAPER["claim"]} | {
 }
 
 
-@cache
 def finding(key: str) -> str:
     return str(_FINDINGS[key].format(**CLAIMS[key]()))
 

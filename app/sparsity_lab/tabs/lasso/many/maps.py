@@ -1,7 +1,6 @@
 """Two maps that share a card: where recovery is exact, and which penalty predicts best."""
 
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
@@ -12,9 +11,7 @@ from sparsity_lab.tabs.shared.layers import CURRENT, log_axis
 
 from .plots import LINES
 from .problem import Regression, reach_of
-from .sentences import needed_for_recovery
 
-_HERE = replace(CURRENT, label="These settings", meaning="")
 _RIVALS = [line for line in LINES if line.name != "Elastic net"]
 _BANDS = {
     Layer(
@@ -31,22 +28,15 @@ _BANDS = {
 """Each band, with its method's place in `margins` and its range of them."""
 
 
-@lru_cache(maxsize=32)
-def _phases(features: int, top: float) -> dict[str, Columns]:
-    relevant = np.geomspace(1, features, 80)
-    needed = samples_for_recovery(features, relevant)
-    return {
-        "exact": xy([*relevant, features, 1], [*needed, top, top]),
-        "impossible": xy([1, features, features], [1, features, 1]),
-        "Donoho–Tanner": xy(relevant, needed),
-    }
-
-
 def draw_recovery(many_samples: int, many_features: int, many_relevant: int) -> Frame:
     relevant, y_range = min(many_relevant, many_features), (5, 3 * max(MANY_SAMPLES.high, many_features))
-    needed = needed_for_recovery(many_features, relevant)
+    needed = int(np.ceil(samples_for_recovery(many_features, np.array([relevant])).round(6)).item())
+    counts = np.geomspace(1, many_features, 80)
+    line = samples_for_recovery(many_features, counts)
     layers = {
-        **_phases(many_features, y_range[1]),
+        "exact": xy([*counts, many_features, 1], [*line, y_range[1], y_range[1]]),
+        "impossible": xy([1, many_features, many_features], [1, many_features, 1]),
+        "Donoho–Tanner": xy(counts, line),
         "gap": xy(relevant, [needed, many_samples]),
         "current": xy(relevant, many_samples),
         "exact label": words((1, y_range[1] / 2.2, "  Exact recovery")),
@@ -80,7 +70,7 @@ RECOVERY = Plot(
         Layer("impossible label", "text", "soft", align="right"),
         Layer("Donoho–Tanner", "line", "L1", "Donoho–Tanner line", width=3.5),
         Layer("gap", "line", "ink", width=1.5, dash=(1, 3), moves=True),
-        _HERE,
+        replace(CURRENT, label="These settings", meaning=""),
     ),
     draw_recovery,
     explanation="For independent features, no noise and the pure Lasso, as λ goes to 0. Above the line it finds every "

@@ -1,17 +1,18 @@
 """The error against the penalty, and the picks along the path."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
-from sparsity_core.lasso import MANY_PENALTY, ManyFeatures, Picks, path_of
+from sparsity_core.lasso import MANY_PENALTY, ManyFeatures, Picks, is_too_large, path_of, real_fits
 from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Handle, Layer, Plot, box, xy
 from sparsity_lab.settings.methods import SIMULATED
 from sparsity_lab.tabs.lasso.regression import decade_above
 from sparsity_lab.tabs.shared.layers import CURRENT, log_axis, round_up
 from sparsity_lab.wording import figures
 
-from .problem import NOTICEABLE, Regression, name_of, real_fit
+from .problem import NOTICEABLE, Regression, name_of
 from .sentences import count
 
 _PENALTIES = MANY_PENALTY.low, MANY_PENALTY.high
@@ -51,10 +52,6 @@ def _least(problem: ManyFeatures) -> str:
     )
 
 
-def _beside(problem: ManyFeatures) -> frozenset[str]:
-    return frozenset({"Lasso"} - {name_of(problem)})
-
-
 def draw_error(regression: Regression, many_penalty: float | None) -> Frame:
     problem, here = regression.problem, regression.at(many_penalty)
     y_range = 0, round_up(1.05 * here.error) if here and here.error >= 1.15 else 1.2
@@ -71,16 +68,18 @@ def draw_error(regression: Regression, many_penalty: float | None) -> Frame:
         layers["current"] = xy(here.penalty, here.error)
     if problem.least_penalty > MANY_PENALTY.low:
         layers["unstable"] = box(MANY_PENALTY.low, problem.least_penalty, *y_range)
-    return Frame(layers, _PENALTIES, y_range, muted=_beside(problem), caption=_least(problem))
+    return Frame(layers, _PENALTIES, y_range, muted=regression.muted, caption=_least(problem))
 
 
-def _fitted(regression: Regression, is_wanted: int, seed: int) -> Picks:
+@lru_cache(maxsize=32)
+def _fitted(problem: ManyFeatures, is_wanted: bool, seed: int) -> Picks:
     """With a column in each field."""
-    return Picks(*np.reshape(real_fit(regression.problem, seed) if is_wanted else (), (-1, 4)).T)
+    fits = list(real_fits(problem, seed)) if is_wanted and not is_too_large(problem) else []
+    return Picks(*np.reshape(fits, (-1, 4)).T)
 
 
 def real_errors(regression: Regression, many_fit: int, many_seed: int) -> dict[str, Columns]:
-    fits = _fitted(regression, many_fit, many_seed)
+    fits = _fitted(regression.problem, bool(many_fit), many_seed)
     return {_REAL_FIT.name: xy(fits.penalty, fits.error)}
 
 
@@ -112,11 +111,11 @@ def draw_picks(regression: Regression, many_penalty: float | None) -> Frame:
         layers["first false"] = xy(first, 1)
     caption = "less than one, all along" if first is None else f"the first after **{count(first)}** real ones"
     caption = caption.replace("**1** real ones", "**1** real one")
-    return Frame(layers, x_range, (_FEWEST, top), muted=_beside(problem), caption=caption)
+    return Frame(layers, x_range, (_FEWEST, top), muted=regression.muted, caption=caption)
 
 
 def real_picks(regression: Regression, many_fit: int, many_seed: int) -> dict[str, Columns]:
-    return _marked(_REAL_FIT.name, _fitted(regression, many_fit and not _no_path(regression), many_seed))
+    return _marked(_REAL_FIT.name, _fitted(regression.problem, bool(many_fit) and not _no_path(regression), many_seed))
 
 
 ERROR = Plot(

@@ -1,9 +1,8 @@
 """The settings of this part, as the core's problem."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
-from sparsity_core.lasso import ManyFeatures, Picks, is_too_large, many_features, real_fits
+from sparsity_core.lasso import ManyFeatures, Picks, many_features
 from sparsity_lab.settings.functions import SettingGroup
 from sparsity_lab.tabs.lasso.settings import GROUP
 
@@ -44,6 +43,10 @@ class Regression(SettingGroup):
         """By name: the Lasso and ridge are always there to compare with."""
         return {name_of(each): each for each in (self.problem.lasso, self.problem.ridge, self.problem)}
 
+    @property
+    def muted(self) -> frozenset[str]:
+        return frozenset({"Lasso"} - {name_of(self.problem)})
+
     def at(self, penalty: float | None) -> Picks | None:
         """At the best penalty for None. There is no fit past the end of the stable path."""
         if penalty is None:
@@ -55,8 +58,3 @@ def name_of(problem: ManyFeatures) -> str:
     if problem.reach:
         return "MCP"
     return "Lasso" if problem.l1_ratio == 1 else "Elastic net" if problem.l1_ratio else "Ridge"
-
-
-@lru_cache(maxsize=32)
-def real_fit(problem: ManyFeatures, seed: int) -> tuple[Picks, ...]:
-    return () if is_too_large(problem) else tuple(real_fits(problem, seed))

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from sparsity_core.lasso import (
     MANY_PENALTY,
     MOST_OF_BOTH,
@@ -11,7 +9,6 @@ from sparsity_core.lasso import (
     ManyFeatures,
     Picks,
     is_too_large,
-    samples_for_recovery,
 )
 from sparsity_lab.tabs.shared.tab import Flag
 from sparsity_lab.wording import NO_VALUE, figures, given
@@ -27,10 +24,6 @@ def count(value: float) -> str:
     if 0 < value < 0.05:
         return "<0.1"
     return f"{value:,.0f}" if value >= 99.95 else f"{value:.1f}".removesuffix(".0")
-
-
-def needed_for_recovery(features: int, relevant: int) -> int:
-    return math.ceil(round(float(samples_for_recovery(features, np.array([relevant]))[0]), 6))
 
 
 def _subject(problem: ManyFeatures) -> str:
