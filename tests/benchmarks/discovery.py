@@ -15,12 +15,13 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 from scipy.stats import false_discovery_control, pearsonr
-from sklearn.linear_model import LassoCV
+from sklearn.linear_model import Lasso, LassoCV
 
 import sparsity_core as sc
 from tests.designs import grouped
 
-INPUTS, FDR, STUDIES, PEER_STUDIES, PILOT_STUDIES = 1000, 0.1, 200, 10, 100
+INPUTS, MORE_INPUTS, FDR = 400, 1000, 0.1
+STUDIES, PEER_STUDIES, PILOT_STUDIES = 200, 10, 100
 
 
 @cache
@@ -37,12 +38,12 @@ def loadings():
     return sizes[:10, None] * directions[:10] / np.sqrt(len(genes))
 
 
-def independent(random, rows):
-    return random.normal(size=(rows, INPUTS))
+def independent(random, rows, inputs=INPUTS):
+    return random.normal(size=(rows, inputs))
 
 
-def groups(correlation, group):
-    return lambda random, rows: grouped(random, rows, INPUTS, correlation, group)
+def groups(correlation, group, inputs=INPUTS):
+    return lambda random, rows: grouped(random, rows, inputs, correlation, group)
 
 
 def chain(random, rows):
@@ -73,21 +74,21 @@ def study(inputs, rows, relevant, random, cases=None, age=False):
 
 
 SCENARIOS = {
-    "Independent, 10 relevant": partial(study, independent, 280, 10),
-    "… none": partial(study, independent, 280, 0),
-    "… 2": partial(study, independent, 280, 2),
-    "… 40": partial(study, independent, 280, 40),
-    "0.5 in groups of 10": partial(study, groups(0.5, 10), 450, 10),
-    "0.6 in groups of 100": partial(study, groups(0.6, 100), 550, 10),
-    "A chain, 0.7 between neighbours": partial(study, chain, 600, 10),
-    "Ten components of Khan's genes": partial(study, components, 600, 10),
-    "… none relevant": partial(study, components, 600, 0),
+    "Independent, 10 relevant": partial(study, partial(independent, inputs=MORE_INPUTS), 280, 10),
+    "… none": partial(study, partial(independent, inputs=MORE_INPUTS), 280, 0),
+    "… 2": partial(study, partial(independent, inputs=MORE_INPUTS), 280, 2),
+    "… 40": partial(study, partial(independent, inputs=MORE_INPUTS), 280, 40),
+    "0.5 in groups of 10": partial(study, groups(0.5, 10, MORE_INPUTS), 450, 10),
+    "0.6 in groups of 100": partial(study, groups(0.6, 100), 450, 10),
+    "A chain, 0.7 between neighbours": partial(study, chain, 500, 10),
+    "Ten components of Khan's genes": partial(study, components, 450, 10),
+    "… none relevant": partial(study, components, 450, 0),
     "Khan's own matrix, none relevant": partial(study, lambda random, rows: khan(), 83, 0, cases=0.3),
-    "Age as a confounder, 50% cases": partial(study, independent, 500, 10, cases=0.5, age=True),
-    "5% cases, 5 relevant": partial(study, independent, 600, 5, cases=0.05),
-    "Log-normal inputs, 10% cases, 5 relevant": partial(study, skewed, 500, 5, cases=0.1),
+    "Age as a confounder, 50% cases": partial(study, independent, 400, 10, cases=0.5, age=True),
+    "5% cases, 5 relevant": partial(study, independent, 500, 5, cases=0.05),
+    "Log-normal inputs, 10% cases, 5 relevant": partial(study, skewed, 400, 5, cases=0.1),
 }
-WITH_PEER = [name for name in SCENARIOS if name.startswith(("Independent", "0.5", "A chain", "Ten"))]
+WITH_PEER = [name for name in SCENARIOS if name.startswith(("Independent", "A chain", "Ten"))]
 
 
 def ours(X, y, covariates):
@@ -103,16 +104,18 @@ def t_tests(X, y, covariates):
 
 
 def debiased(X, y, _):
+    """Each input's own regression has the universal penalty. By default it is cross-validated, which is far slower."""
     sys.path.append(sys.argv[1])
     from hidimstat import DesparsifiedLasso
 
     with warnings.catch_warnings(action="ignore"):
-        (model := DesparsifiedLasso(estimator=LassoCV(), random_state=0)).fit_importance(X, y)
+        nodewise = Lasso(np.sqrt(2 * np.log(X.shape[1]) / len(X)))
+        (model := DesparsifiedLasso(estimator=LassoCV(), model_x=nodewise, random_state=0)).fit_importance(X, y)
     return false_discovery_control(model.pvalues_) <= FDR
 
 
 def compare(names, analyses, studies):
-    print("| Study | Samples |", *(f"{analysis.__name__}: FDR | Recall | CPU s |" for analysis in analyses))
+    print("| Study | Samples × inputs |", *(f"{analysis.__name__}: FDR | Recall | CPU s |" for analysis in analyses))
     for name in names:
         results = np.empty((len(analyses), studies, 3))
         for seed in range(studies):
@@ -125,11 +128,11 @@ def compare(names, analyses, studies):
             f"{false.mean():.3f} ± {false.std() / np.sqrt(studies):.3f} | {recall.mean():.2f} | {np.median(cpu):.2g} |"
             for false, recall, cpu in results.transpose(0, 2, 1)
         ]
-        print(f"| {name} | {len(data[0])} |", *cells, flush=True)
+        print(f"| {name} | {len(data[0])} × {data[0].shape[1]:,} |", *cells, flush=True)
 
 
 def tight(random, rows):
-    return np.hstack([grouped(random, rows, 200, 0.9, 10), random.normal(size=(rows, 300))])
+    return np.hstack([grouped(random, rows, 160, 0.8, 10), random.normal(size=(rows, 240))])
 
 
 def pilots():
@@ -151,9 +154,7 @@ def pilots():
 
 def size():
     """Groups make the principal components necessary, which is the slow case."""
-    X, y, _, real = study(
-        lambda random, rows: grouped(random, rows, 20_000, 0.5, 20), 4000, 50, np.random.default_rng(0)
-    )
+    X, y, _, real = study(groups(0.5, 20, 20_000), 4000, 50, np.random.default_rng(0))
     for name, outcome in {"continuous": y, "binary": y > np.quantile(y, 0.8)}.items():
         tracemalloc.start()
         start, picked = time.process_time(), ours(X, outcome, None)
