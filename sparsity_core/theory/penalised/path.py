@@ -14,14 +14,16 @@ from .bent import Bent
 from .equations import Equations, Linearised
 from .stages import CLOSE, Stage, cold, converged
 
-_MAX_STRIDES, _ORDER = 400, 4
+_MAX_STRIDES = 400
+_ORDER, _ROUGH_ERROR = 4, 1e-3
+"""The cheap quadrature that serves until only points that need more precision are left, and its error."""
 _DRIFT = 0.2
 """The farthest that a stride may land from the path."""
 _CLOSEST = 1e-7
 _GREATEST_THRESHOLD = 30.0
 """Noise this far below the threshold cannot change the stability. With less, the path would turn a sharp corner."""
 _LEAST_STABILITY = 1e-4
-"""Where a path is ended. That is well above the error of the quadrature along the way."""
+"""Where a path is ended. That is well above the error of the quadrature there."""
 
 
 class Walk(NamedTuple):
@@ -96,8 +98,11 @@ def walk(equations: Equations, alphas: Array, lowest: Array) -> Walk:
             break
         # A stride shorter than the doubt about where it starts gives way to a correction on the spot.
         stride = (np.clip(remaining, -length, length) * (length > distance / 2))[rows]
-        tried = equations.linearised(points[rows] + stride[:, None] * heading[rows], alphas[rows], _ORDER, True)
+        is_rough = (precision[rows] > 2 * _ROUGH_ERROR).any()
+        order = _ORDER if is_rough else CLOSE.order
+        tried = equations.linearised(points[rows] + stride[:, None] * heading[rows], alphas[rows], order, True)
         there, expected = _Foot.of(tried), spare[rows] + stride * rate[rows]
+        there.distance[:] += is_rough * _ROUGH_ERROR
         is_hidden = (there.heading[:, -1] > 0) | (there.points[:, -1] > fold[rows])
         # Where the stability has begun to rise again, it must have stayed well clear of 0 on the way.
         is_clear = (there.rate < 0) | (np.minimum(there.spare, expected - spare[rows] / 2) > 0) | (to_fold[rows] > 0)
