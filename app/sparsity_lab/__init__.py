@@ -15,7 +15,7 @@ __all__ = ["plot", "view"]
 def plot(
     name: str,
     *,
-    curves: str | Iterable[str] | None = None,
+    curves: str | Iterable[Any] | None = None,
     cursor: bool = True,
     figsize: tuple[float, float] | None = None,
     runs: object = None,
@@ -29,8 +29,9 @@ def plot(
         cursor: Whether to mark the current α, threshold or penalty.
         figsize: The width and height of the axes, in inches.
         runs: A result of `sc.experiments.run`, a table of them, or a list of either, to show as means with error
-            bars. The theory takes the first run's method and teacher, unless the settings give others.
+            bars, each beside the theory of its own model.
         settings: The keys of the app's links, with Python values or a link's text. `theme` may be "dark".
+            `norm` may also be "lasso", "mcp", "scad" or a `sc.Penalty`, with their options as in `sc.solve`.
 
     Returns:
         A HoloViews overlay, for Bokeh or matplotlib. Its legend says which curves are approximate.

@@ -2,6 +2,7 @@
 
 import argparse
 import re
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -82,9 +83,11 @@ def _texts(words: list[str]) -> tuple[dict[str, str], list[str]]:
 
 def _picture(arguments: argparse.Namespace, file_format: str) -> bytes:
     """A figure of the paper, the plot of that name, or the plots that a link puts in view."""
+    from sparsity_lab.drawing.marks import plain_title
     from sparsity_lab.drawing.pictures import checked_size, picture
     from sparsity_lab.notebook.catalogue import PLOTS, WHOLE, plot_called
     from sparsity_lab.notebook.composition import compose
+    from sparsity_lab.notebook.models import regression_in
     from sparsity_lab.notebook.runs import read_runs
     from sparsity_lab.settings import kinds, link
     from sparsity_lab.tabs.footnote import footnote
@@ -95,6 +98,8 @@ def _picture(arguments: argparse.Namespace, file_format: str) -> bytes:
     size = checked_size(arguments.figsize) if arguments.figsize else None
     settings = Settings() if _is_link(what) else Settings(**WHOLE)
     texts, named = _texts([what, *words] if _is_link(what) else words)
+    fit = regression_in(texts)
+    texts, named = {key: texts[key] for key in texts if key not in fit}, [key for key in named if key not in fit]
     if notices := link.apply(settings, texts):
         raise ValueError(" ".join(notice.removeprefix("Not applied: ") for notice in notices))
     is_number = not (_is_link(what) or what[:1].isalpha())
@@ -115,12 +120,16 @@ def _picture(arguments: argparse.Namespace, file_format: str) -> bytes:
         raise ValueError(f"--curves and --runs need one plot: put its name before the link, from {names}")
     values, panels = kinds.values_of(settings), []
     for plot in plots:
-        composed, frame, values = compose(plot, values, texts, arguments.curves, not arguments.no_cursor, runs)
+        composed, frame, values = compose(plot, values, texts, fit, arguments.curves, not arguments.no_cursor, runs)
         panels.append((composed, frame))
     texts = {name: setting.write(values[name]) for name, setting in SETTINGS.items()}
-    made_with = {key: text for plot in plots for key, text in recorded(plot, texts).items() if key not in WHOLE}
-    note = None if arguments.no_footnote else footnote(made_with)
-    return picture(panels, values, file_format, note, arguments.theme or settings.theme, size)
+    used = {key for plot, _ in panels for key in plot.settings} - WHOLE.keys()
+    note = footnote({key: text for plot in plots for key, text in recorded(plot, texts).items() if key in used})
+    if len(panels) == 1:
+        note = f"{frame.caption[:1].upper()}{frame.caption[1:]}\n{note}"
+        panels = [(replace(composed, title=plain_title(composed)), replace(frame, caption=""))]
+    theme = arguments.theme or settings.theme
+    return picture(panels, values, file_format, None if arguments.no_footnote else note, theme, size)
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -19,6 +19,11 @@ def filled(plot: Plot, frame: Frame) -> list[Layer]:
     return [layer for layer in plot.layers if frame.layers.get(layer.name, EMPTY)["x"].size]
 
 
+def plain_title(plot: Plot) -> str:
+    """The page's questions are for a class, and not for a paper."""
+    return "" if plot.title.endswith("?") else plot.title
+
+
 def is_cursor(layer: Layer) -> bool:
     """Whether it marks where a slider stands. Two such marks are painted with their curves."""
     return layer.moves or layer.name in ("threshold", "current")

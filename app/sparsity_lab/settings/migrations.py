@@ -52,6 +52,7 @@ UNSTATED_IN_RUNS = {
     "group": 1,
     "l1_ratio": 1.0,
     "penalty": float("nan"),
+    "reach": float("nan"),
 }
 """What a table of runs was made with, if it is older than the column."""
 
