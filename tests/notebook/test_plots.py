@@ -136,10 +136,11 @@ def test_no_two_colours_share_a_legend_entry():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in PLOTS if name[:7] != "figure-" or name[7:] in ("4", "7")])
-@pytest.mark.parametrize("seen", [seen_in_bokeh, seen_in_matplotlib])
-def test_every_plot_renders(name, seen):
-    title, x, y, _, _ = seen(lab.plot(name) * hv.Scatter([(0.5, 0.5)], label="Mine"))
-    assert (title.splitlines()[0], x, y) == (PLOTS[name].title, PLOTS[name].x.label, PLOTS[name].y.label)
+def test_every_plot_renders(name):
+    """In Bokeh. tests/app/test_session.py draws the same overlays with matplotlib."""
+    title, x, y, _, _ = seen_in_bokeh(lab.plot(name) * hv.Scatter([(0.5, 0.5)], label="Mine"))
+    assert title == ("" if "?" in PLOTS[name].title else PLOTS[name].title)
+    assert (x, y) == (PLOTS[name].x.label, PLOTS[name].y.label)
 
 
 def test_plots_side_by_side_keep_their_own_ranges():
@@ -250,15 +251,67 @@ def test_runs_lie_over_their_own_theory_with_standard_errors(name, measure, runs
     assert seen_in_bokeh(overlay)[3][0][1] > 3
 
 
-def test_only_seeds_are_pooled_and_a_label_says_how_runs_differ_from_the_theory(runs):
+def test_only_seeds_are_pooled_and_a_label_says_how_runs_differ(runs):
     table = runs.to_frame()
     changes = [{}, {"seed": 1}, {"size": 60}, {"flips": 0.1}, {"method": "mine", "penalty": 1}]
     changes += [{"method": "mine", "penalty": 2}, {"method": "best", "penalty": table.alpha}]
     sweep = pd.concat([table.assign(**change) for change in changes]).assign(sparsity=0.05)
-    assert labels(lab.plot("error", runs=[sweep, runs], curves=[], cursor=False)) == [
-        *("Convex L1, N = 30", "Convex L1, N = 60", "Convex L1, N = 30, flips 0.1"),
-        *("mine, N = 30, λ = 1", "mine, N = 30, λ = 2", "best, N = 30", "Convex L1, N = 30, sparsity 0.1"),
+    assert labels(lab.plot("error", runs=[sweep, runs])) == [
+        *("Convex L1", "Convex L1, sparsity 0.1"),
+        *("Convex L1, N = 30", "Convex L1, N = 60", "Convex L1, flips 0.1, N = 30"),
+        *("mine, λ = 1, N = 30", "mine, λ = 2, N = 30", "best, N = 30", "Convex L1, sparsity 0.1, N = 30"),
     ]
+
+
+LOG = sc.Penalty(lambda x: 1 / (1 + x / 3), name="log")
+
+
+@pytest.mark.parametrize(
+    ("norm", "options", "measure"),
+    [
+        ("lasso", {}, "squared_error"),
+        ("mcp", {"reach": 4, "penalty": 0.3}, "squared_error"),
+        (LOG, {"penalty": 0.3}, "squared_error"),
+        ("logistic", {"flips": 0.1, "penalty": 0.3}, "generalization_error"),
+    ],
+)
+def test_runs_that_the_page_has_no_curve_for_get_their_own_theory_and_no_other(norm, options, measure):
+    runs = sc.experiments.run(norm, [0.5], size=40, instances=2, noise=0.1, **options)
+    curve, _, means, _ = lab.plot("error", runs=runs)
+    alpha, value = curve.array()[200]
+    assert value == pytest.approx(getattr(sc.solve(alpha, noise=0.1, norm=norm, **options), measure))
+    assert means.array().tolist() == [[0.5, pytest.approx(getattr(runs, measure).mean())]]
+    assert means.label == f"{curve.label}, N = 40"
+
+
+def test_runs_keep_their_own_theory_beside_the_method_that_is_asked_for(runs):
+    assert labels(lab.plot("error", runs=runs, norm="none")) == ["Convex L1", "No penalty", "Convex L1, N = 30"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [({"noise": 0.2}, "no other problem's"), ({"norm": "mcp"}, "cannot share"), ({"norm": 0.5, "curves": "lasso"}, "no theory")],
+)
+def test_runs_are_refused_the_theory_of_another_problem(settings, cause, runs):
+    with pytest.raises(ValueError, match=cause):
+        lab.plot("error", runs=runs, **settings)
+
+
+@pytest.mark.parametrize("fit", [{"norm": "SCAD", "reach": 3}, {"norm": LOG, "penalty": 0.2}])
+def test_a_bent_penalty_is_drawn_beside_the_lasso(fit):
+    solutions = [sc.solve(0.6, noise=0.15, **each) for each in ({"norm": "lasso"}, fit)]
+    *densities, _ = lab.plot("density", alpha=0.6, noise=0.15, **fit)
+    *selections, _ = lab.plot("selection", alpha=0.6, noise=0.15, **fit)
+    for solution, density, selection in zip(solutions, densities, selections, strict=True):
+        couplings, heights = density.array()[density["y"] > 1e-4].T
+        assert heights == pytest.approx(solution.density(couplings))
+        assert selection.array()[0, ::-1] == pytest.approx(solution.precision_recall(0))
+
+
+def test_a_question_is_no_title_and_a_caption_goes_in_the_legend():
+    title, *_, legend = seen_in_bokeh(lab.plot("errors", norm="convex"))
+    assert not title.endswith("?")
+    assert any(entry.startswith("without noise") for entry in legend)
 
 
 def test_a_mean_that_leaves_out_instances_is_ringed():

@@ -34,6 +34,8 @@ def _paint(theme: str, drawn: Any, _: object) -> None:
         for area in (axes, axes.figure):
             area.set_facecolor(surface)
         axes.grid(True)
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_zorder(-1)  # HoloViews counts the layers from 0, which is below the usual grid.
         axes.tick_params(which="both", colors=ink, grid_color=grid)
         for part in (axes.title, axes.xaxis.label, axes.yaxis.label, *axes.spines.values()):
             part.set_color(ink)

@@ -59,7 +59,6 @@ def _draw(axes: Any, plot: Plot, frame: Frame, theme: str, width: float) -> dict
     title = _typeset(f"{plot.title}\n{frame.caption}".strip(), _TITLE_LETTERS * (width - 0.7))
     axes.set_title(title, loc="left", fontsize=9.5, color=shade("ink", theme))
     for axis, declared in ((axes.xaxis, plot.x), (axes.yaxis, plot.y)):
-        axis.set_zorder(-1)  # HoloViews counts the layers from 0, which is below the usual grid.
         if declared.ticks:
             axis.set_ticks([], minor=True)  # A short log axis would label these too.
     for label in axes.texts:
