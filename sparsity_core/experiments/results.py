@@ -17,7 +17,7 @@ from sparsity_core.theory.problem import Model
 
 from .groups import squared_error
 from .instances import nearest_count
-from .records import MEASURES, OCCASIONAL_MEASURES, SOLVED, STATUSES, ReadOnlyArrays
+from .records import MEASURES, OCCASIONAL_MEASURES, SOLVED, STATUSES, ReadOnlyArrays, Record
 from .summaries import mean_and_error
 from .tasks import Task
 
@@ -190,7 +190,7 @@ class Runs(ReadOnlyArrays):
         """The results with all that made them, so that tables can be concatenated and grouped.
 
         Returns:
-            A pandas table with a row for each α and instance, and a column for each measure and setting.
+            A pandas table with a row for each α and instance, and the same columns for every method.
 
         Example:
             >>> import sparsity_core as sc
@@ -201,11 +201,21 @@ class Runs(ReadOnlyArrays):
         import pandas as pd
 
         places, instances = np.indices(self.status.shape).reshape(2, -1)
-        penalty = {} if self.penalty is None else {"penalty": self.penalty[places]}
-        keys = {"method": self.method, "alpha": self.alpha[places], **penalty, "instance": instances}
-        results = {name: values.ravel() for name, values in {"status": self.status, **self._measures}.items()}
-        shared = {name: [value] * places.size for name, value in self.task.settings().items()}
-        return pd.DataFrame({**keys, **results, **shared})
+        table = pd.DataFrame({"method": self.method, "alpha": self.alpha[places], "instance": instances})
+        for name in ("status", *MEASURES, *OCCASIONAL_MEASURES):
+            table[name] = math.nan if (values := getattr(self, name)) is None else values.ravel()
+        table["penalty"] = math.nan if self.penalty is None else self.penalty[places]
+        table["examples"] = [nearest_count(alpha * self.size) for alpha in table["alpha"]]
+        return table.assign(**{name: [value] * places.size for name, value in self.task.settings().items()})
+
+    @classmethod
+    def table_of(cls, record: Record) -> "pd.DataFrame":
+        """The row that `to_frame` has for one finished task."""
+        results = {name: np.array([[getattr(record, name)]]) for name in ("status", *MEASURES, *OCCASIONAL_MEASURES)}
+        alone = cls(
+            task=record.task, alpha=np.array([record.task.alpha]), penalty=np.array([record.penalty]), **results
+        )
+        return alone.to_frame().assign(instance=record.task.instance.index)
 
     def __repr__(self) -> str:
         import pandas as pd

@@ -10,8 +10,9 @@ import time
 import pytest
 
 from sparsity_core.experiments import run
-from sparsity_core.experiments.records import MEASURES, OCCASIONAL_MEASURES
+from sparsity_core.experiments.records import MEASURES
 from sparsity_lab.cli import main
+from sparsity_lab.cli.layouts import as_csv
 from tests.waiting import is_alive, wait_until, workers_of
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs process groups")
@@ -30,7 +31,8 @@ def test_rows_carry_their_parameters_and_equal_the_library_at_any_jobs(tmp_path,
     assert err.endswith("wrote 6 of 6 rows (3 infeasible)\n")
 
     rows = rows_of(out)
-    assert out.splitlines()[-1] == "1,L0,5.0,30,150,0.1,inf,ternary,gaussian,4,2,infeasible,,,"
+    last = {"examples": "150", "noise": "inf", "seed": "4", "instance": "2", "status": "infeasible", "n_eff": ""}
+    assert last.items() <= rows[-1].items()
     runs = run("L0", [0.5], size=30, instances=3, seed=4, sparsity=0.1, noise=float("inf"))
     for name in MEASURES[:3]:
         assert [float(row[name]) for row in rows[:3]] == getattr(runs, name)[0].tolist()
@@ -42,27 +44,18 @@ def test_rows_carry_their_parameters_and_equal_the_library_at_any_jobs(tmp_path,
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("options", "arguments", "cells"),
+    ("options", "arguments"),
     [
-        ("--teacher laplace", {"teacher": "laplace"}, {"format": "1", "teacher": "laplace"}),
-        ("--teacher 1,1,4", {"teacher": [1, 1, 4]}, {"format": "1", "teacher": "1,1,4"}),
-        ("--flips 5%", {"flips": 0.05}, {"format": "2", "flips": "0.05", "penalty": ""}),
-        ("--method logistic --penalty 0.3", {"method": "logistic", "penalty": 0.3}, {"format": "2", "penalty": "0.3"}),
-        ("--method logistic", {"method": "logistic"}, {"format": "2", "flips": "0.0"}),
-        ("--method lasso", {"method": "lasso"}, {"format": "3", "outcome": "continuous", "training_error": ""}),
-        ("--method logistic --cases 20%", {"method": "logistic", "cases": 0.2}, {"format": "3", "cases": "0.2"}),
-        ("--correlation 0.5 --group 4", {"correlation": 0.5, "group": 4}, {"format": "3", "group": "4", "auc": ""}),
+        ("--teacher 1,1,4 --correlation 0.5 --group 4", {"teacher": [1, 1, 4], "correlation": 0.5, "group": 4}),
+        ("--method logistic --flips 5% --cases 20%", {"method": "logistic", "flips": 0.05, "cases": 0.2}),
+        ("--method mcp --reach 4 --penalty 0.3", {"method": "mcp", "reach": 4, "penalty": 0.3}),
     ],
 )
-def test_teachers_flips_and_penalties_reach_the_rows(capsys, options, arguments, cells):
-    assert main(f"simulate --alphas 1 --size 40 --instances 1 {options}".split()) == 0
-    (row,) = rows_of(capsys.readouterr().out)
-    runs = run(**{"method": "convex", **arguments}, alphas=[1], size=40, instances=1)
-    assert cells.items() <= row.items()
-    measures = [name for name in (*MEASURES, *OCCASIONAL_MEASURES) if row.get(name)]
-    assert len(measures) >= (3 if row["format"] == "1" else 5)
-    assert [float(row[name]) for name in measures] == [getattr(runs, name).item() for name in measures]
-    assert runs.penalty is None or float(row["penalty"]) == runs.penalty.item()
+def test_the_rows_are_those_of_to_frame_with_the_same_columns_for_every_model(capsys, options, arguments):
+    assert main(f"simulate --alphas 0.5,1 --size 40 --instances 2 {options}".split()) == 0
+    table = run(**{"method": "convex", **arguments}, alphas=[0.5, 1], size=40, instances=2).to_frame()
+    assert capsys.readouterr().out == as_csv(table)
+    assert list(table) == list(run("amp", []).to_frame())
 
 
 def test_ties_get_one_warning(capfd):

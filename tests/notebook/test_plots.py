@@ -290,7 +290,11 @@ def test_runs_keep_their_own_theory_beside_the_method_that_is_asked_for(runs):
 
 @pytest.mark.parametrize(
     ("settings", "cause"),
-    [({"noise": 0.2}, "no other problem's"), ({"norm": "mcp"}, "cannot share"), ({"norm": 0.5, "curves": "lasso"}, "no theory")],
+    [
+        ({"noise": 0.2}, "no other problem's"),
+        ({"norm": "mcp"}, "cannot share"),
+        ({"norm": 0.5, "curves": "lasso"}, "no theory"),
+    ],
 )
 def test_runs_are_refused_the_theory_of_another_problem(settings, cause, runs):
     with pytest.raises(ValueError, match=cause):
