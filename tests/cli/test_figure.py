@@ -16,7 +16,7 @@ def drawn(tmp_path, *words):
 
 def test_a_plot_by_name(tmp_path):
     picture = drawn(tmp_path, "selection", "norm=0.3", "sparsity=10%", "teacher=1,1,4", "alpha=1e+0")
-    for words in ("Are the picked inputs", "Penalty: Lp", "p = 0.3", "= 0.1;", "α = 1;", "Teacher of sizes 1, 1, 4"):
+    for words in ("(recall)", "Penalty: Lp", "p = 0.3", "= 0.1;", "α = 1;", "Teacher of sizes 1, 1, 4"):
         assert words in picture
 
 
@@ -79,6 +79,12 @@ def test_a_bad_file_of_runs_names_its_cause(old, new, cause, simulated, tmp_path
     (tmp_path / "bad.csv").write_text(simulated.read_text().replace(old, new))
     assert main(["figure", "error", "--runs", str(tmp_path / "bad.csv"), "-o", str(tmp_path / "plot.svg")]) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_a_bent_penalty_has_its_own_footnote_and_no_question_for_a_title(tmp_path):
+    picture = drawn(tmp_path, "density", "norm=MCP", "reach=4", "penalty=0,2", "noise=0.1")
+    assert all(words in picture for words in ("<!-- Lasso: keeps", "MCP, reach 4, λ = 0.2", "γ = 0.1"))
+    assert not any(words in picture for words in ("L0", "? -->"))
 
 
 def test_a_figure_does_not_overwrite_its_runs(simulated, tmp_path, capsys):

@@ -14,6 +14,7 @@ from sparsity_lab.cli import main
 CASES = [
     ("--teacher Laplace", {"teacher": "laplace"}),
     ("--teacher 1,1,1,4 --norm 0.5", {"teacher": [1, 1, 1, 4], "norm": 0.5}),
+    ("--norm mcp --reach 4 --noise 0.1", {"norm": "mcp", "reach": 4, "noise": 0.1}),
     ("--norm L0 --rsb 1", {"norm": "L0", "rsb": 1}),
     ("--norm Logistic --penalty best --flips 5% --cases 20%", {"norm": "logistic", "flips": 0.05, "cases": 0.2}),
     ("--norm lasso --l1-ratio 50% --penalty 0,3", {"norm": "lasso", "l1_ratio": 0.5, "penalty": 0.3}),
@@ -67,6 +68,12 @@ def test_a_broken_symmetry_claims_nothing_about_stability(capsys):
     rows = dict(line.split(maxsplit=1) for line in capsys.readouterr().out.splitlines())
     assert rows["stable"].startswith("not known")
     assert curve("--alphas 0.6 --norm L0 --rsb 1", capsys)[0][0]["stable"] == ""
+
+
+def test_a_row_past_the_stable_path_is_empty_and_the_warning_has_a_penalty_that_works(capsys):
+    rows, complaint = curve("--alphas 0.2,2 --norm mcp --noise 0.05 --penalty 0.01", capsys)
+    assert [(bool(row["n_eff"]), row["beyond_capacity"]) for row in rows] == [(False, "False"), (True, "False")]
+    assert all(words in complaint for words in ("1 of 2 rows", "penalty"))
 
 
 def test_an_unsolved_row_is_not_called_beyond_the_capacity(capsys):

@@ -8,13 +8,13 @@ from sparsity_core.theory import Model
 
 from .files import write_whole
 from .layouts import as_csv
-from .options import Commands, add_alphas_option, add_model_options, add_output_option, given
+from .options import MODEL_OPTIONS, Commands, add_alphas_option, add_options, add_output_option, given
 
 
 def register(commands: Commands) -> None:
     parser = commands.add_parser("curve", help="write a learning curve as CSV")
     add_alphas_option(parser, "0.01:2.5:250")
-    add_model_options(parser)
+    add_options(parser, *MODEL_OPTIONS)
     add_output_option(parser)
     parser.set_defaults(run=run)
 

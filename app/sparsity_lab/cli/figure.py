@@ -61,26 +61,6 @@ def _is_link(word: str) -> bool:
     return any(mark in word for mark in "?=/")
 
 
-def _texts(words: list[str]) -> tuple[dict[str, str], list[str]]:
-    """The settings, of which the last spelling wins, and the names of those that were not given in a link."""
-    from sparsity_lab.settings import link
-    from sparsity_lab.tabs.tour import with_step_settings
-
-    texts: dict[str, str] = {}
-    named = []
-    for word in words:
-        if setting := _SETTING.fullmatch(word):
-            named.append(setting[1].lower())
-            texts |= link.normalised({setting[1]: setting[2]})
-        elif _is_link(word):
-            linked = link.normalised(link.parse(urlsplit(word).query if "?" in word or "=" not in word else word))
-            # A link from a dark page still gives a picture for paper.
-            texts |= {key: text for key, text in linked.items() if key != "theme"}
-        else:
-            raise ValueError(f"{shown(word)} is neither KEY=VALUE nor a link")
-    return with_step_settings(texts), named
-
-
 def _picture(arguments: argparse.Namespace, file_format: str) -> bytes:
     """A figure of the paper, the plot of that name, or the plots that a link puts in view."""
     from sparsity_lab.drawing.marks import plain_title
@@ -93,26 +73,35 @@ def _picture(arguments: argparse.Namespace, file_format: str) -> bytes:
     from sparsity_lab.tabs.footnote import footnote
     from sparsity_lab.tabs.paper.figures import FIGURES
     from sparsity_lab.tabs.registry import SETTINGS, TABS, Settings, recorded
+    from sparsity_lab.tabs.tour import with_step_settings
 
-    what, words = arguments.what.strip(), arguments.settings
+    what, texts, named = arguments.what.strip(), dict[str, str](), []
     size = checked_size(arguments.figsize) if arguments.figsize else None
-    settings = Settings() if _is_link(what) else Settings(**WHOLE)
-    texts, named = _texts([what, *words] if _is_link(what) else words)
-    fit = regression_in(texts)
-    texts, named = {key: texts[key] for key in texts if key not in fit}, [key for key in named if key not in fit]
+    for word in [what] * _is_link(what) + arguments.settings:  # The last value of a setting wins.
+        if setting := _SETTING.fullmatch(word):
+            named.append(setting[1].lower())
+            texts |= link.normalised({setting[1]: setting[2]})
+        elif _is_link(word):
+            linked = link.normalised(link.parse(urlsplit(word).query if "?" in word or "=" not in word else word))
+            # A link from a dark page still gives a picture for paper.
+            texts |= {key: text for key, text in linked.items() if key != "theme"}
+        else:
+            raise ValueError(f"{shown(word)} is neither KEY=VALUE nor a link")
+    settings, fit = Settings() if _is_link(what) else Settings(**WHOLE), regression_in(texts)
+    texts = with_step_settings({key: text for key, text in texts.items() if key not in fit})
     if notices := link.apply(settings, texts):
         raise ValueError(" ".join(notice.removeprefix("Not applied: ") for notice in notices))
-    is_number = not (_is_link(what) or what[:1].isalpha())
     if _is_link(what):
         tab = TABS[settings.tab]
         if not (plots := [plot for plot in tab.view_at(settings).plots if plot.name in PLOTS]):
             raise ValueError(f"the plots of the {tab.name} tab show a run, which a link does not hold")
     else:
-        plots = list(FIGURES[_NUMBER.integer(read_count(_NUMBER.name, what))]) if is_number else [plot_called(what)]
+        is_name = what[:1].isalpha()
+        plots = [plot_called(what)] if is_name else list(FIGURES[_NUMBER.integer(read_count(_NUMBER.name, what))])
         inputs = dict.fromkeys(key for plot in plots for key in plot.inputs)
-        if idle := [key for key in named if key not in (*inputs, "theme")]:
-            subject, takes = "figure" if is_number else "the plot", ", ".join(inputs) or "no settings"
-            raise ValueError(f"{subject} {what} does not depend on {', '.join(idle)}: it takes {takes}")
+        if idle := [key for key in named if key not in (*inputs, *fit, "theme")]:
+            takes = ", ".join(inputs) or "no settings"
+            raise ValueError(f"figure {what} does not depend on {', '.join(idle)}: it takes {takes}")
 
     runs = [read_runs(path) for path in arguments.runs] if arguments.runs else None
     if len(plots) > 1 and _is_link(what) and (runs or arguments.curves):

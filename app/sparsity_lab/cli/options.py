@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 JOBS = Range("jobs", 1, 256)
 _COUNT = Range("the count", 1, 100_000)
-_MODEL_OPTIONS = ("sparsity", "noise", "norm", "teacher", *OPTIONS)
+MODEL_OPTIONS = ("sparsity", "noise", "norm", "teacher", *OPTIONS)
 
 
 def argument_type(read: Callable[[str, str], T], name: str = "the value") -> Callable[[str], T]:
@@ -94,28 +94,19 @@ def add_alphas_option(
     )
 
 
-def add_sizes_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--teacher",
-        type=argument_type(read_teacher, "teacher"),
-        default="ternary",
-        help=f"the sizes of the non-zero couplings: {', '.join(SHAPES)}, or a list such as 1,1,1,4 (default ternary)",
-    )
-
-
-def add_teacher_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--sparsity", type=share, default=0.05, help="the teacher's fraction of non-zero couplings (default 0.05)"
-    )
-    parser.add_argument("--noise", type=number, default=0.0, help="label noise γ, up to inf (default 0)")
-    add_sizes_option(parser)
-
-
-_word_or_number = argument_type(_read_word_or_number)
+_word_or_number, _teacher = argument_type(_read_word_or_number), argument_type(read_teacher, "teacher")
+_DEFAULTS = {"sparsity": 0.05, "noise": 0.0, "teacher": "ternary", "norm": "L1"}
 _OPTIONS: dict[str, tuple[Callable[[str], object], str]] = {
+    "sparsity": (share, "the teacher's fraction of non-zero couplings (default 0.05)"),
+    "noise": (number, "label noise γ, up to inf (default 0)"),
+    "teacher": (_teacher, f"the sizes of those: {', '.join(SHAPES)}, or a list such as 1,1,1,4 (default ternary)"),
+    "norm": (_word_or_number, f"{', '.join(METHODS)} or p in [0, 1] (default L1)"),
     "field": (number, "the weight h of the L1 penalty (default inf; 0 for none)"),
     "beta": (number, "the inverse temperature (default inf)"),
-    "penalty": (_word_or_number, "the λ of logistic or lasso, or best for the one of least error (default best)"),
+    "penalty": (
+        _word_or_number,
+        "the λ of logistic, lasso, mcp or scad, or best for the one of least error (default best)",
+    ),
     "flips": (share, "the share of labels reversed at random, such as 0.05 or 5%% (default 0)"),
     "rsb": (count, "1 for a step of replica symmetry breaking in L1 or L0 (default 0)"),
     "l1_ratio": (share, "the share of L1 in the penalty, down to 0 for ridge (default 1)"),
@@ -127,21 +118,13 @@ _OPTIONS: dict[str, tuple[Callable[[str], object], str]] = {
 
 
 def add_options(parser: argparse.ArgumentParser, *names: str) -> None:
-    """Flags for these keyword arguments of the core. One that is not given is None."""
+    """Flags for these keyword arguments of the core. An option that is not given is None."""
     for name in names:
         read, description = _OPTIONS[name]
-        parser.add_argument(f"--{name.replace('_', '-')}", type=read, help=description)
+        parser.add_argument(f"--{name.replace('_', '-')}", type=read, default=_DEFAULTS.get(name), help=description)
 
 
-def add_model_options(parser: argparse.ArgumentParser) -> None:
-    add_teacher_options(parser)
-    parser.add_argument(
-        "--norm", type=_word_or_number, default="L1", help=f"{', '.join(METHODS)} or p in [0, 1] (default L1)"
-    )
-    add_options(parser, *OPTIONS)
-
-
-def given(arguments: argparse.Namespace, names: tuple[str, ...] = _MODEL_OPTIONS) -> dict[str, Any]:
+def given(arguments: argparse.Namespace, names: tuple[str, ...] = MODEL_OPTIONS) -> dict[str, Any]:
     """Keyword arguments for the core, which has the defaults of those that were left out."""
     return {name: value for name in names if (value := getattr(arguments, name)) is not None}
 

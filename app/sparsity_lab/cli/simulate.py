@@ -15,7 +15,7 @@ from . import options
 from .layouts import as_csv
 from .options import JOBS, Commands, count, given
 
-_OPTIONS = ("flips", "penalty", "reach", "l1_ratio", "cases", "correlation", "group")
+_OPTIONS = ("sparsity", "noise", "teacher", "flips", "penalty", "reach", "l1_ratio", "cases", "correlation", "group")
 
 
 def register(commands: Commands) -> None:
@@ -26,7 +26,6 @@ def register(commands: Commands) -> None:
     parser.add_argument("--size", type=count, default=200, help="the number of couplings N (default 200)")
     parser.add_argument("--instances", type=count, default=20, help="problems at each α (default 20)")
     parser.add_argument("--seed", type=count, default=0, help="picks the problems (default 0)")
-    options.add_teacher_options(parser)
     options.add_options(parser, *_OPTIONS)
     parser.add_argument("--patterns", default="gaussian", help=f"{' or '.join(PATTERNS)} (default gaussian)")
     parser.add_argument("--jobs", type=count, default=1, help="worker processes (default 1)")
@@ -70,7 +69,7 @@ def _in_order(finished: Iterable[tuple[int, Record]]) -> Iterator[Record]:
 def simulate(args: argparse.Namespace) -> int:
     from tqdm import tqdm
 
-    names = ("size", "instances", "seed", "sparsity", "noise", "teacher", "patterns", *_OPTIONS)
+    names = ("size", "instances", "seed", "patterns", *_OPTIONS)
     work, statuses = schedule(args.method, args.alphas, **given(args, names)), Counter[str]()
     pool, total = ProcessPool(JOBS.integer(args.jobs)), len(work.tasks)
 

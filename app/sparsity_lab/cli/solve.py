@@ -8,7 +8,7 @@ from sparsity_core.theory import Model
 from sparsity_lab.settings.numbers import write_teacher
 
 from .layouts import FORMAT, print_json
-from .options import Commands, add_model_options, given, number
+from .options import MODEL_OPTIONS, Commands, add_options, given, number
 
 _STABILITY = {
     True: "yes",
@@ -20,7 +20,7 @@ _STABILITY = {
 def register(commands: Commands) -> None:
     parser = commands.add_parser("solve", help="solve the equations at one α")
     parser.add_argument("--alpha", type=number, default=0.8, help="examples per input (default 0.8)")
-    add_model_options(parser)
+    add_options(parser, *MODEL_OPTIONS)
     parser.add_argument("--threshold", type=number, default=0.0, help="J_th, for precision and recall (default 0)")
     parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
     parser.set_defaults(run=run)
