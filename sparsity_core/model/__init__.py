@@ -2,7 +2,7 @@
 
 from .arguments import ALPHA, ALPHAS, CONTINUOUS_NOISE, NOISE, SPARSITY, Range, choice, shown
 from .covariance import Covariance
-from .options import OPTIONS, STUDY_OPTIONS
+from .options import OPTIONS
 from .penalties import MCP, SCAD, ElasticNet, Penalty
 from .teacher import SHAPES, Teacher, TeacherLike, checked_shape
 
@@ -16,7 +16,6 @@ __all__ = [
     "SCAD",
     "SHAPES",
     "SPARSITY",
-    "STUDY_OPTIONS",
     "Covariance",
     "ElasticNet",
     "Penalty",

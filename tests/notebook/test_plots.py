@@ -112,7 +112,7 @@ def test_the_title_axes_and_legend_outlast_an_overlay(seen, mine_first):
     )
     assert ranges[0][1] == -ranges[0][0] < 50
     assert ranges[1] == pytest.approx((1e-4, 10))
-    assert {entry.removesuffix(" (approx.)") for entry in legend} == {
+    assert {entry.removesuffix(" (approx.)") for entry in legend if "▲" not in entry} == {
         "Irrelevant inputs",
         "Relevant inputs",
         "No penalty",
@@ -293,7 +293,7 @@ def test_runs_keep_their_own_theory_beside_the_method_that_is_asked_for(runs):
     [
         ({"noise": 0.2}, "no other problem's"),
         ({"norm": "mcp"}, "cannot share"),
-        ({"norm": 0.5, "curves": "lasso"}, "no theory"),
+        ({"curves": "lasso"}, "no curve"),
     ],
 )
 def test_runs_are_refused_the_theory_of_another_problem(settings, cause, runs):

@@ -131,8 +131,8 @@ def compose(
     own = next(iter(models.values()), {})
     asked = [values["p"] if values["norm"] == "Lp" else values["norm"]] if "norm" in given else []
     # The page's plot has room for one method of the user's choice, with no ridge in its penalty.
-    has_room = len(models) + len({*asked} - {own.get("norm")}) < 2 and own.get("l1_ratio", 1) == 1
-    if is_plain and has_room:
+    has_room = len(models) + len({*asked} - {own.get("norm")}) < 2 or curves is not None
+    if is_plain and has_room and all(theory["l1_ratio"] == 1 for theory in models.values()):
         frame = _of_the_page(plot, values, curves, own)
     else:
         if curves is None:  # A regression that has no theory of its own gets the Lasso's.
