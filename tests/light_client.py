@@ -88,6 +88,13 @@ class LightClient:
             await self.set()
         return self
 
+    async def record(self, stops):
+        """A piece of the recording of α at the present settings."""
+        self.say(record=stops, key=self.recordable)
+        while "piece" not in (message := await self.receive()):
+            pass
+        return message["pack"]
+
     async def receive(self):
         text = ""
         while not text.endswith("\n"):
@@ -126,6 +133,7 @@ class LightClient:
 
     def _keep(self, view):
         self.link, self.pending = view["link"], view.get("pending", {})
+        self.recordable = view.get("recordable")
         self.values |= view["values"]
         self.texts |= view["texts"]
         for name, change in view["plots"].items():

@@ -1,15 +1,17 @@
-"""A TCP proxy on loopback that counts bytes, and can be slow, stall, or keep websockets out."""
+"""A TCP proxy on loopback that counts bytes, and can be slow or far away, stall, or keep websockets out."""
 
 import socket
 import threading
 import time
 from contextlib import suppress
+from queue import SimpleQueue
 
 
 class Proxy:
     """Clear `flowing` to stall everything, and `upgrading` to hold new websockets back."""
 
-    def __init__(self, port, bits_a_second=None, drops_upgrade=False):
+    def __init__(self, port, bits_a_second=None, drops_upgrade=False, round_trip=0):
+        self._delay = round_trip / 2
         self._target, self.bits_a_second, self.drops_upgrade = port, bits_a_second, drops_upgrade
         self.flowing, self.upgrading = threading.Event(), threading.Event()
         self.flowing.set()
@@ -53,10 +55,21 @@ class Proxy:
             for source, sink in ((near, far), (far, near)):
                 self._sockets.append(source)
                 source.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-                self._start(self._pass_on, source, sink)
+                arrivals = SimpleQueue()
+                self._start(self._take_in, source, arrivals)
+                self._start(self._pass_on, arrivals, sink)
 
-    def _pass_on(self, source, sink):
-        while data := source.recv(4096):
+    def _take_in(self, source, arrivals):
+        """Apart from passing on, so that data under way do not delay those behind them."""
+        with suppress(OSError):
+            while data := source.recv(4096):
+                arrivals.put((data, time.monotonic() + self._delay))
+        arrivals.put(None)
+
+    def _pass_on(self, arrivals, sink):
+        for data, due in iter(arrivals.get, None):
+            if (early := due - time.monotonic()) > 0:
+                time.sleep(early)
             if data.startswith(b"GET") and b"Upgrade: websocket\r\n" in data:
                 self.upgrading.wait()
                 self.websockets += 1

@@ -35,12 +35,8 @@ _is_crowded = False
 def shared_pool() -> ProcessPool:
     """Besides the worker for short jobs, it has one for each other core: from two, so that runs overlap, to four."""
     room = min((os.cpu_count() or 1) - 1, psutil.virtual_memory().total // MEMORY_FOR_A_WORKER)
-    prepare = partial(_load, "sparsity_lab.tabs.registry")
+    prepare = partial(importlib.import_module, "sparsity_lab.tabs.recording")
     return ProcessPool(1 + min(max(room, 2), 4), NICENESS, prepare)
-
-
-def _load(module: str) -> None:
-    importlib.import_module(module)
 
 
 def expect_a_crowd() -> None:

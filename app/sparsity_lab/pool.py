@@ -59,7 +59,7 @@ class Job(Future[T]):
     def __init__(self, call: Callable[[], T], client: "Client") -> None:
         super().__init__()
         self.call, self.client, self.is_long = call, client, client.bulk
-        self.started = math.inf
+        self.submitted, self.started = time.monotonic(), math.inf
         self.expires = math.inf
         """The `time.monotonic()` at which it is cancelled, if it still runs."""
 
@@ -96,6 +96,8 @@ class Client:
 
     pool: "ProcessPool"
     bulk: bool = False
+    patience: float = 0.5
+    """For how many seconds a job waits for a busy process before another is started for it, which takes longer."""
     waiting: deque[Job[Any]] = field(default_factory=deque)
     seconds: float = 0
     """The workers' time that it has had since it last had nothing to do."""
@@ -111,7 +113,7 @@ class ProcessPool(Executor):
 
     A free worker goes to the client that holds the fewest, and then to the one that has had least time. Worker 0 is
     kept for short jobs: it takes no bulk, and no job that has once outlasted its turn.
-    `niceness` lowers the processes' priority, and each calls `prepare` before it takes a job.
+    `niceness` lowers the priority of the others. Each process calls `prepare` before it takes a job.
     """
 
     def __init__(self, size: int, niceness: int = 0, prepare: Callable[[], object] = int) -> None:
@@ -177,7 +179,10 @@ class ProcessPool(Executor):
     def _assign(self) -> None:
         for client in self._line():
             job = client.waiting[0]
-            if free := [worker for worker in self._workers[job.is_long :] if not worker.job]:
+            workers = self._workers[job.is_long :]
+            if time.monotonic() < job.submitted + client.patience:
+                workers = [worker for worker in workers if worker.is_ready] or workers
+            if free := [worker for worker in workers if not worker.job]:
                 worker = max(free, key=lambda each: (each.is_ready, each is client.home))
                 worker.job, client.home, job.started = client.waiting.popleft(), worker, time.monotonic()
                 self._changed.notify_all()
@@ -187,6 +192,7 @@ class ProcessPool(Executor):
     def _has_had_its_turn(self, worker: _Worker, job: Job[Any]) -> bool:
         """If so, the job is back in the line, to start again later, and the worker has another."""
         with self._changed:
+            self._assign()
             rivals = (each for each in self._line() if each.waiting[0].is_long == (worker.number > 0))
             starved = next((each for each in rivals if not self._held(each)), None)
             # A turn grows with the time that the other has had, so that every job ends at last.
@@ -205,7 +211,7 @@ class ProcessPool(Executor):
 
     def _start(self, worker: _Worker) -> None:
         worker.stop()
-        arguments = os.getpid(), self._niceness
+        arguments = os.getpid(), self._niceness if worker.number else 0
         worker.executor = loky.ProcessPoolExecutor(1, initializer=_enter, initargs=arguments, env=_ONE_THREAD)
         if sys.platform != "win32":
             # The process inherits this mask, which guards it until `_enter`. Starting the tracker would lift it.

@@ -103,12 +103,13 @@ def test_a_process_that_is_not_kept_warm_ends_when_idle(monkeypatch, gate):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="reads a POSIX priority, and sends a POSIX signal")
-def test_a_process_has_a_low_priority_in_all_its_threads_and_leaves_ctrl_c_to_its_parent(pool):
-    worker = psutil.Process(pool.submit(os.getpid).result(60))
+def test_a_process_for_runs_has_a_low_priority_in_all_its_threads_and_leaves_ctrl_c_to_its_parent(pool):
+    client = Client(pool, bulk=True)
+    worker = psutil.Process(client.submit(os.getpid).result(60))
     threads = [thread.id for thread in worker.threads()] if sys.platform == "linux" else [worker.pid]
     assert {os.getpriority(os.PRIO_PROCESS, thread) for thread in threads} == {min(os.nice(0) + 2, 19)}
     worker.send_signal(signal.SIGINT)
-    assert pool.submit(os.getpid).result(60) == worker.pid
+    assert client.submit(os.getpid).result(60) == worker.pid
 
 
 @pytest.mark.slow

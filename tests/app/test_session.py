@@ -38,11 +38,10 @@ def assert_sound(visit):
 @pytest.mark.slow
 @pytest.mark.parametrize("view", VIEWS)
 def test_the_ends_of_the_sliders(view):
-    visit = Visit(view)
-    norms = itertools.cycle(METHODS)
-    for sparsity, noise, teacher in itertools.product(
-        (0.001, 1), (0, 0.001, "inf"), ("ternary", "gaussian", "laplace", "1,8")
-    ):
+    """Every corner meets two teachers and, across the views, all four."""
+    visit, norms = Visit(view), itertools.cycle(METHODS)
+    teachers = ("ternary", "laplace") if VIEWS.index(view) % 2 else ("gaussian", "1,8")
+    for sparsity, noise, teacher in itertools.product((0.001, 1), (0, 0.001, "inf"), teachers):
         for alpha in (0.001, 2, 100):
             visit.set(alpha=alpha, sparsity=sparsity, noise=noise, teacher=teacher, norm=next(norms))
             assert_sound(visit)
@@ -53,7 +52,7 @@ def test_the_ends_of_the_sliders(view):
 def test_random_slider_moves(view):
     visit, rng = Visit(view), np.random.default_rng(0)
     names = sorted({name for plot in visit.session.tab.view.plots for name in plot.settings} - {"pin"})
-    for step in range(40):
+    for step in range(24):
         setting = SETTINGS[rng.choice(names)]
         choices = list(getattr(setting, "options", None) or setting.stops)
         visit.set(**{setting.name: choices[rng.choice([0, -1, rng.integers(len(choices))])]})

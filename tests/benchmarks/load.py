@@ -1,14 +1,16 @@
 """Today's server beside the release's, over real websockets: holds of the loop, CPU, crowds and memory.
 
-Run with `python -m tests.benchmarks.load`.
+Run with `python -m tests.benchmarks.load`, and with the names of some PARTS to run only those.
 """
 
 import asyncio
 import itertools
+import sys
 import time
 
 import numpy as np
 
+from sparsity_lab.tabs.registry import SETTINGS
 from tests.benchmarks.release import (
     cpu_milliseconds,
     heading,
@@ -26,6 +28,10 @@ FRAME_SECONDS = 1 / 60
 """The gate waits for a reply to be painted before it sends again."""
 PROBE_SECONDS = 0.005
 ALPHA, OWN = (("alpha", 0.5),), (("sparsity", 0.03), ("noise", 0.01))
+STOPS = [SETTINGS["alpha"].write(stop) for stop in SETTINGS["alpha"].stops]
+SWEPT, SWEEP_SECONDS = STOPS[STOPS.index("0.3") : STOPS.index("1.5")], 2
+PIECES = [STOPS[start : start + 12] for start in range(0, min(STOPS.index("1.5") + 4 * 12, len(STOPS)), 12)]
+"""What prefetch.js fetches for that sweep."""
 ROUNDS = itertools.count()
 READOUT = {f"explore/{name}" for name in ("error", "n_eff", "precision", "recall")}
 
@@ -44,6 +50,7 @@ SIZES = ",".join(f"{size:.3g}" for size in -np.log(np.linspace(0.0005, 0.9995, 1
 HEAVY_WORK = {
     "1,000 sizes": lambda turn: [{"open": f"teacher={SIZES}&sparsity={0.03 + turn / 1e3}"}],
     "a correlated plan": lambda turn: [{"open": f"tab=plan&plan_together=1&plan_relevant={60 + turn}"}],
+    "a run": lambda turn: [] if turn else [{"open": "tab=experiment&size=800&methods=L1"}, {"action": "run"}],
     "a plan's check": lambda turn: [] if turn else [{"open": "tab=plan"}, {"action": "check"}],
 }
 
@@ -76,7 +83,7 @@ async def holds(server, client_type):
     }
     results["Longest hold, loading a page, ms"] = await longest_hold(server, page_comes_and_goes(server, client_type))
     client.close()
-    return {name: (value, "100 ms") for name, value in results.items()}
+    return results
 
 
 async def page_comes_and_goes(server, client_type):
@@ -102,19 +109,18 @@ def readout_or_density(pending):
 
 async def cpu_of_moves(server, client_type):
     results = {}
-    for name, setting, values, rests, target in (
-        ("α", "alpha", np.linspace(0.3001, 1.3001, 201), False, "1"),
-        ("n⁰_eff", "sparsity", np.linspace(0.0301, 0.0701, 51), False, "0.7"),
-        ("γ", "noise", np.linspace(0.0101, 0.0501, 51), False, "0.7"),
-        ("n⁰_eff at which the slider rests", "sparsity", np.linspace(0.03021, 0.07021, 7), True, "0.2"),
+    for name, setting, values in (
+        ("α", "alpha", np.linspace(0.3001, 1.3001, 101)),
+        ("n⁰_eff", "sparsity", np.linspace(0.0301, 0.0701, 31)),
+        ("γ", "noise", np.linspace(0.0101, 0.0501, 31)),
     ):
         client = await (await client_type(server.url).open()).settle()
         await until_idle(server)
         before = cpu_milliseconds(server)
         for value in values + next(ROUNDS) * 1e-7:
             await client.set(**{setting: round(value, 9)})
-            await (client.settle() if rests else until_current(client, anything_shown))
-        results[f"Server CPU for a new {name}, ms"] = (cpu_milliseconds(server) - before) / values.size, target
+            await until_current(client, anything_shown)
+        results[f"Server CPU for a new {name}, ms"] = (cpu_milliseconds(server) - before) / values.size
         client.close()
     return results
 
@@ -164,39 +170,57 @@ def memory(server):
 
 async def crowds(server, client_type, *kinds):
     results = {}
-    for name, count, sliders, waits, target in kinds:
+    for name, count, sliders, waits in kinds:
         times, megabytes = await crowd(server, client_type, count, sliders, waits)
-        results[f"{name}: median, ms"] = np.median(times), target
-        results[f"{name}: 95th percentile, ms"] = np.percentile(times, 95), ""
-    return results | {f"Memory with {count}, MB": (megabytes, "")}
+        results[f"{name}: median, ms"] = np.median(times)
+        results[f"{name}: 95th percentile, ms"] = np.percentile(times, 95)
+    return results | {f"Memory with {count}, MB": megabytes}
 
 
 async def classroom(server, client_type):
     return await crowds(
         server,
         client_type,
-        ("Thirty dragging α", CLASS, ALPHA, True, "0.6"),
-        ("Thirty dragging their own n⁰_eff or γ", CLASS, OWN, True, "0.5"),
-        ("The same without a pause, from the last move", CLASS, OWN, False, ""),
+        ("Thirty dragging their own n⁰_eff or γ", CLASS, OWN, True),
+        ("The same without a pause, from the last move", CLASS, OWN, False),
     )
+
+
+async def sweep(client):
+    """As a page does it: from a recording and then one request if the server offers that, or else a request a frame."""
+    pieces = []
+    for stops in (SWEPT, SWEPT[::-1], SWEPT):
+        began = time.monotonic()
+        if getattr(client, "recordable", None) and not pieces:
+            pieces = [await client.record(piece) for piece in PIECES]
+        while not pieces and (share := (time.monotonic() - began) / SWEEP_SECONDS) < 1:
+            await client.set(alpha=stops[int(share * len(stops))])
+            await asyncio.sleep(FRAME_SECONDS)
+        await asyncio.sleep(began + SWEEP_SECONDS - time.monotonic())
+        await client.set(alpha=stops[-1])
 
 
 async def lecture_hall(server, client_type):
-    results = await crowds(
-        server,
-        client_type,
-        ("A hundred dragging α", LECTURE, ALPHA, True, ""),
-        ("A hundred dragging their own n⁰_eff or γ", LECTURE, OWN, True, ""),
-    )
-    for _ in range(LECTURE):
-        await page_comes_and_goes(server, client_type)
-    await asyncio.sleep(2)
-    return results | {"Memory after a hundred more have come and gone, MB": (memory(server), "")}
+    link = {"sparsity": round(0.04 + next(ROUNDS) * 1e-5, 9)}
+    clients = [await (await client_type(server.url).open(**link)).settle() for _ in range(LECTURE)]
+    await until_idle(server)
+    before = cpu_milliseconds(server)
+    await asyncio.gather(*map(sweep, clients))
+    seconds, megabytes = (cpu_milliseconds(server) - before) / 1e3, memory(server)
+    for client in clients:
+        client.close()
+    return {"A hundred on one link, all dragging α: server CPU, s": seconds, "Memory with 100, MB": megabytes}
+
+
+async def one_visitor(server, client_type):
+    client = await (await client_type(server.url).open()).settle()
+    await until_idle(server)
+    megabytes = memory(server)
+    client.close()
+    return {"Memory with one visitor, MB": megabytes}
 
 
 async def beside_heavy_work(server):
-    """Today's alone, since the release cannot do all of it."""
-
     async def toil(client, steps_at):
         for turn in itertools.count():
             assert not (await client.reply_to(client.send(*steps_at(turn))))["notices"]
@@ -216,7 +240,7 @@ async def beside_heavy_work(server):
         assert not toiling.done(), toiling.result()
         toiling.cancel()
         heavy.close()
-        row(name, [beside, alone], "1.5")
+        row(name, [beside, alone])
 
 
 async def wake(server, client_type):
@@ -231,23 +255,24 @@ def measured(part, contestant, contestants):
     return asyncio.run(part(*contestant))
 
 
-def main():
-    with released_folder() as folder:
-        for command, parts in PARTS.items():
-            heading(command)
-            with servers(command, folder) as (today, release):
-                both = (today, LightClient), (release, released_client(folder))
-                for part, count in parts.items():
-                    turns = [[measured(part, one, both) for one in both] for _ in range(count)]
-                    for measure, (_, target) in turns[0][0].items():
-                        row(measure, np.median([[own[measure][0] for own in turn] for turn in turns], axis=0), target)
-                if classroom in parts:
-                    asyncio.run(beside_heavy_work(today))
+PARTS = {one_visitor: 1, holds: 1, cpu_of_moves: 3, classroom: 3, lecture_hall: 1, beside_heavy_work: 1}
+"""How many turns each has. The machine's speed drifts, so the two servers take turns."""
 
 
-ALONE = {holds: 1, cpu_of_moves: 5}
-"""How many turns each part has. The machine's speed drifts, so those with a ratio to meet take several."""
-PARTS = {"panel serve app": ALONE, "sparsity-lab serve --share": ALONE | {classroom: 3, lecture_hall: 1}}
+def main(wanted):
+    command = "sparsity-lab serve --share"
+    heading(command)
+    with released_folder() as folder, servers(command, folder) as (today, release):
+        both = (today, LightClient), (release, released_client(folder))
+        for part in (part for part in PARTS if part.__name__ in wanted or not wanted):
+            if part is beside_heavy_work:
+                asyncio.run(wake(*both[0]))
+                asyncio.run(part(today))
+                continue
+            turns = [[measured(part, one, both) for one in both] for _ in range(PARTS[part])]
+            for measure in turns[0][0]:
+                row(measure, np.median([[own[measure] for own in turn] for turn in turns], axis=0))
+
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -13,7 +13,7 @@ import psutil
 
 from tests.browser.harness import ROOT, Server, own_command
 
-COMMIT = "8220cde"
+COMMIT = "2faaac5"
 QUIET_SECONDS = 0.5
 COMMANDS = {
     "panel serve app": Server,

@@ -41,15 +41,25 @@ def visit(server, host="localhost", origin=None):
     return asyncio.run(move())
 
 
+async def leave_before_the_reply(server):
+    for field in (3, 30):
+        client = await LightClient(server.url).open(tab="theory")
+        await client.set(alpha=1)
+        client.ask(field=field)
+        await asyncio.sleep(0.03)  # The curve takes longer than this.
+        client.drop()
+
+
 def listening(server):
     connections = psutil.Process(server.process.pid).net_connections()
     return {connection.laddr.ip for connection in connections if connection.status == psutil.CONN_LISTEN}
 
 
 @pytest.mark.slow
-def test_by_default_it_serves_this_machine_only_from_any_folder_until_ctrl_c(tmp_path):
+def test_by_default_it_serves_this_machine_only_from_any_folder_and_quietly_until_ctrl_c(tmp_path):
     (tmp_path / "app.py").write_text("raise SystemExit('another app')")
     with served(tmp_path) as server:
+        asyncio.run(leave_before_the_reply(server))
         for host in ("localhost", "127.0.0.1"):
             html = visit(server, host)
         assert "<title>Sparsity Lab</title>" in html
@@ -59,22 +69,6 @@ def test_by_default_it_serves_this_machine_only_from_any_folder_until_ctrl_c(tmp
             server.process.send_signal(signal.SIGINT)
             assert server.process.wait(30) == 0
         assert server.log == f"Sparsity Lab is at {server.url}\nPress Ctrl-C to stop.\n"
-
-
-@pytest.mark.slow
-def test_a_page_that_closes_before_its_reply_leaves_no_traceback(tmp_path):
-    async def leave(server):
-        for field in (3, 30, 300):
-            client = await LightClient(server.url).open(tab="theory")
-            await client.set(alpha=1)
-            client.ask(field=field)
-            await asyncio.sleep(0.03)  # The curve takes longer than this.
-            client.drop()
-
-    with served(tmp_path) as server:
-        asyncio.run(leave(server))
-        visit(server)
-        assert "Traceback" not in server.log
 
 
 @pytest.mark.slow

@@ -95,10 +95,16 @@ def test_panels_password_guards_the_websocket_too():
         asyncio.run(connect(server))
 
 
-def test_it_serves_with_threads_under_a_prefix():
+def test_it_serves_with_threads_under_a_prefix_and_leaves_another_app_alone(tmp_path):
+    (other := tmp_path / "other.py").write_text("import panel as pn\npn.panel('Another app').servable()")
+
+    async def status(name):
+        url = f"http://127.0.0.1:{server.port}/lab/{name}"
+        return (await AsyncHTTPClient().fetch(url, headers={"Host": "lab.example.org"}, raise_error=False)).code
+
     async def visit(server):
         url = server.url.replace("/app", "/lab/app")
-        client = await (await LightClient(url).open(tab="theory", topic="maps")).settle()
+        client = await (await LightClient(url).open(tab="theory", topic="curves")).settle()
         assert client.plots
         assert all(any(not layer["x"].startswith("0 ") for layer in plot.values()) for plot in client.plots.values())
         for address in (url, f"{url}/"):
@@ -107,8 +113,11 @@ def test_it_serves_with_threads_under_a_prefix():
             for script in scripts:
                 await AsyncHTTPClient().fetch(urljoin(address, script))
 
-    with Server(options=["--num-threads", "2", "--prefix", "lab"]) as server:
+    port = free_port()
+    options = ["--address", "127.0.0.1", "--port", str(port), "--num-threads", "2", "--prefix", "lab"]
+    with Server([sys.executable, "-m", "panel", "serve", "app", other, *options], port) as server:
         asyncio.run(visit(server))
+        assert [asyncio.run(status(name)) for name in ("other", "app")] == [200, 403]
         assert "Traceback" not in server.log
 
 
@@ -125,19 +134,6 @@ def test_with_several_processes_a_page_works_whichever_gets_its_websocket():
     with Server(options=["--num-procs", "2"]) as server:
         asyncio.run(visit(server))
         assert "Traceback" not in server.log
-
-
-def test_another_app_on_the_same_server_is_left_alone(tmp_path):
-    (other := tmp_path / "other.py").write_text("import panel as pn\npn.panel('Another app').servable()")
-
-    async def status(name):
-        url = f"http://127.0.0.1:{server.port}/{name}"
-        return (await AsyncHTTPClient().fetch(url, headers={"Host": "lab.example.org"}, raise_error=False)).code
-
-    port = free_port()
-    command = [sys.executable, "-m", "panel", "serve", "app", other, "--address", "127.0.0.1", "--port", str(port)]
-    with Server(command, port) as server:
-        assert [asyncio.run(status(name)) for name in ("other", "app")] == [200, 403]
 
 
 def test_with_dev_an_edit_is_served_and_old_pages_are_told_to_reload(tmp_path):

@@ -68,9 +68,10 @@ class Channel(pn.custom.JSComponent):
 
     def _handle_msg(self, data: str) -> None:
         receive = partial(self._receive, json.loads(data))
-        # With Panel's threads a message arrives where no loop runs. Panel finds a server's, but not a notebook's.
-        if self._first_loop and not (_running_loop() or _served_document()):
-            self._first_loop.call_soon_threadsafe(receive)
+        # With Panel's threads a message arrives where no loop runs. And in a notebook, a reply from within this
+        # handler would make Panel drop the change of any widget that came with the message.
+        if not _served_document() and (loop := _running_loop() or self._first_loop):
+            loop.call_soon_threadsafe(receive)
         else:
             pn.state.execute(receive)
 
@@ -84,6 +85,8 @@ class Channel(pn.custom.JSComponent):
                 session = page.session if page else self.open(name, query)
                 self._greet(name)
                 session.respond(message)
+            case {"record": list(stops), "key": str(key)} if page:
+                page.session.recorder.record(key, stops)
             case {"leaving": True}:
                 self.close(name)
             case _ if page:

@@ -2,7 +2,8 @@
 
 import asyncio
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import cache, partial
 from typing import Any
 
 from markupsafe import Markup
@@ -18,6 +19,13 @@ from .slots import Lane, OnLoop, Slot
 
 PAUSE_SECONDS = 0.3
 """How long extra layers wait before they start, in case a moving slider replaces them."""
+_builder = ThreadPoolExecutor(1, thread_name_prefix="blueprints")
+
+
+@cache
+def _blueprint(plot: Plot) -> Future[str]:
+    """Bokeh takes a tenth of a second or more for each, once. A process would have to load it first."""
+    return _builder.submit(blueprint, plot)
 
 
 def _failure(error: Exception) -> str:
@@ -30,7 +38,7 @@ class Screen:
     def __init__(self, client: Client, on_loop: OnLoop, on_result: Callable[[], None]) -> None:
         lane = partial(Lane, client, on_loop, self._catch_up_and_report)
         self.quick, self.slow, self.extra = lane(together=True), lane(), lane()
-        self._on_result = on_result
+        self._on_loop, self._on_result = on_loop, on_result
         self._pause: asyncio.TimerHandle | None = None
         self._slots: dict[object, Slot] = {}
         self._in_view: list[Slot] = []
@@ -46,6 +54,8 @@ class Screen:
         for texts in view.texts:
             yield self._slot(texts, texts.write, self.slow if texts.slow else self.quick, texts.slow)
         for plot in view.plots:
+            if plot not in self._slots and not _blueprint(plot).done():
+                _blueprint(plot).add_done_callback(lambda _: self._on_loop(self._on_result))
             yield self._slot(plot, plot.draw, self.slow if plot.slow else self.quick, plot.slow)
             if plot.backdrop:
                 yield self._slot((plot, "backdrop"), plot.backdrop, self.slow, plot.slow)
@@ -90,6 +100,7 @@ class Screen:
     def compute_now(self, view: View, values: Mapping[str, Any]) -> None:
         for slot in self._slots_of(view):
             slot.compute_now(values)
+        wait(map(_blueprint, view.plots))
 
     @property
     def is_slow(self) -> bool:
@@ -111,14 +122,14 @@ class Screen:
         new_texts = {name: text for name, text in texts.items() if self._texts.get(name) != text}
         self._values |= new_values
         self._texts |= new_texts
+        # First, so that a blueprint which is finished meanwhile leaves no plot both unsent and not pending.
+        unready = [plot.name for plot in self._view.plots if not self._is_ready(plot)]
         return {
             "values": new_values,
             "texts": {name: str(text if isinstance(text, Markup) else rich(text)) for name, text in new_texts.items()},
             "plots": {plot.name: change for plot in self._view.plots if (change := self._change_of(plot))},
             "pending": {
-                "plots": [
-                    plot.name for plot in self._view.plots if not all(slot.is_current for slot in self._needed_by(plot))
-                ],
+                "plots": unready,
                 "texts": [f"{tab}/{name}" for name in outdated if name not in flags],
                 "more": self.awaits(self.quick, self.slow, self.extra),
             },
@@ -144,6 +155,9 @@ class Screen:
             outdated += [] if slot.is_current else self._names.get(slot, [texts.headline])
         return written, outdated
 
+    def _is_ready(self, plot: Plot) -> bool:
+        return _blueprint(plot).done() and all(slot.is_current for slot in self._needed_by(plot))
+
     def _needed_by(self, plot: Plot) -> list[Slot]:
         return [self._slots[key] for key in (plot, (plot, "backdrop")) if key in self._slots]
 
@@ -151,10 +165,10 @@ class Screen:
         parts, extra = [slot.result for slot in self._needed_by(plot)], self._slots.get((plot, "extra"))
         # Extra layers are left out while they are out of date, so that they need not hold back the plot.
         parts += [extra.result] if extra and extra.is_current and not isinstance(extra.result, Exception) else []
-        if None in parts or [*map(id, parts)] == [*map(id, self._frames.get(plot, ()))]:
+        if not _blueprint(plot).done() or None in parts or [*map(id, parts)] == [*map(id, self._frames.get(plot, ()))]:
             return None
         self._frames[plot] = parts
         failure = next((_failure(part) for part in parts if isinstance(part, Exception)), "")
         frame = Frame({}, (0.1, 1), (0.1, 1), note=failure) if failure else parts[0].with_layers(*parts[1:])
-        first = {} if plot in self._plots else {"blueprint": blueprint(plot)}
+        first = {} if plot in self._plots else {"blueprint": _blueprint(plot).result()}
         return self._plots.setdefault(plot, LivePlot(plot)).show(frame) | first

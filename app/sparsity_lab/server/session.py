@@ -5,6 +5,7 @@ Every method but `refresh` runs on the server's event loop, and computes nothing
 
 import asyncio
 import contextlib
+import importlib
 import logging
 import threading
 from collections import deque
@@ -16,7 +17,6 @@ from typing import Any, NamedTuple
 from sparsity_core.model import choice
 from sparsity_lab import background
 from sparsity_lab.drawing import downloads
-from sparsity_lab.drawing.figure import blueprint
 from sparsity_lab.offline.export import saved
 from sparsity_lab.pool import Client
 from sparsity_lab.settings import link
@@ -29,6 +29,7 @@ from sparsity_lab.tabs.registry import SETTINGS, TABS, Settings, recorded
 from sparsity_lab.tabs.shared.sentences import pinned
 from sparsity_lab.tabs.shared.tab import Tab, View
 
+from .recorder import Recorder
 from .screen import Screen
 
 log = logging.getLogger(__name__)
@@ -59,6 +60,7 @@ class Session:
         self._loop: asyncio.AbstractEventLoop | None = None
         self._client = Client(background.shared_pool())
         self._screen = Screen(self._client, self._on_loop, self._on_result)
+        self.recorder = Recorder(self._on_loop, send)
         self._request: object = None
         """The id of the request that is still to be answered."""
         self._asked_at = 0.0
@@ -94,7 +96,7 @@ class Session:
 
     def opening(self) -> dict[str, Any]:
         """What a blank page can show at once. The rest is pending."""
-        with contextlib.suppress(RuntimeError):  # An export has no loop, and needs none after `compute_now`.
+        with contextlib.suppress(RuntimeError):  # After `compute_now` it needs no loop.
             self._loop = asyncio.get_running_loop()
         self._screen.forget_what_was_sent()
         self._screen.want(self.tab.view, self.values())
@@ -124,6 +126,7 @@ class Session:
         if self._watcher:
             self.settings.param.unwatch(self._watcher)
         self._screen.want(View(()), {})
+        self.recorder.close()
         self._downloads.clear()
         if self._download_job:
             self._download_job.cancel()
@@ -183,6 +186,7 @@ class Session:
         automatic = {name for name in SETTINGS if getattr(settings, name) is None}
         changes = self._screen.changes(tab.name, values | tab.flags(), texts, automatic)
         changes["pending"]["more"] |= bool(self._download_job)
+        changes["recordable"] = self.recorder.follow(tab, values)
         # A step's own settings too, or a link would lose one that was moved back to its default.
         in_view = {name for plot in tab.view.plots for name in recorded(plot, values)} | tour.keys_of(settings.tour)
         notices, self._notices = self._notices, []
@@ -261,19 +265,8 @@ def _logged_failure() -> str:
     return "Something went wrong on the server, so the page may be out of date. Try Reset."
 
 
-def _prepare_other_tabs() -> None:
-    """What would hold up their first visitor: the figures' blueprints, and the imports of their quick texts."""
-    defaults = values_of(Settings())
-    for tab in TABS.values():
-        for plot in tab.plots:
-            blueprint(plot)
-        for texts in next(iter(tab.views.values())).texts:
-            if not texts.slow:
-                call_with(texts.write, defaults)
-
-
 def warm_up() -> None:
-    """Make the opening view before any visitor comes, and then in the background what other tabs need."""
+    """Make the opening view before any visitor comes. Then, in the background, load what other tabs need."""
     Session({}, send=lambda _: None).compute_now()
     background.shared_pool().keep_warm(1)
-    threading.Thread(target=_prepare_other_tabs, daemon=True).start()
+    threading.Thread(target=importlib.import_module, args=["sklearn.linear_model"], daemon=True).start()

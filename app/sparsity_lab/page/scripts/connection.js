@@ -5,6 +5,7 @@ import { noteWhatCanBeLost, reportLoss } from "lab/loss.js"
 import { bindNavigation, currentAddress } from "lab/navigation.js"
 import { on } from "lab/page.js"
 import { bindParagraphs } from "lab/paragraphs.js"
+import { Prefetch } from "lab/prefetch.js"
 import { bindSaving, noteSaved } from "lab/saving.js"
 import { offerText, saveFile } from "lab/sharing.js"
 
@@ -34,6 +35,7 @@ export class Connection extends EventTarget {
     this.#page = page
     this.#name = name
     this.#addressOfMathJax = addressOfMathJax
+    this.prefetch = new Prefetch(page, (message) => this.#send(message))
     bindNavigation(page)
     bindParagraphs(page)
     bindSaving(page)
@@ -89,9 +91,11 @@ export class Connection extends EventTarget {
   }
 
   #obey(message) {
+    if (message.joined) this.prefetch.askAgain()
     if (message.joined) return reportLoss(this.#page)
+    if (message.piece) return this.prefetch.add(message)
     if (message.news) return this.#page.gate.askForNews()
-    this.#page.receive(message)
+    this.prefetch.receive(message)
     noteWhatCanBeLost(message)
     typesetFormulas(this.#addressOfMathJax)
     if (message.snippet) offerText("Python", message.snippet)

@@ -12,6 +12,8 @@ window.sparsityLab = page
 
 const connection = new Connection(page, newName(), () => addressOf("bokeh-mathjax"))
 if (model.in_notebook) connection.beatsAtRest = NOTEBOOK_BEATS_AT_REST
+// Whatever follows the viewer's parameters is to follow a drag too.
+connection.prefetch.mayPause = false
 connection.attach(model)
 const unloaded = new AbortController()
 window.addEventListener("pagehide", () => {

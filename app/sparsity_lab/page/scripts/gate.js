@@ -18,6 +18,9 @@ export class Gate {
   #count = 0
   #lateTimer = null
   #onLate
+  #pauseTimer = null
+  // For how many milliseconds after the last step the waiting ones may stay here, because the page has shown them.
+  patience = () => 0
 
   // `onLate` is told whether the visitor's steps have gone unanswered for long.
   constructor(onLate) {
@@ -46,12 +49,21 @@ export class Gate {
     } else {
       this.#waiting.push(structuredClone(step))
     }
-    this.#watchForDelay()
-    this.#advance()
+    const pause = this.patience()
+    clearTimeout(this.#pauseTimer)
+    if (pause) this.#pauseTimer = setTimeout(() => this.#endPause(), pause)
+    else this.#endPause()
   }
 
   askForNews() {
     this.#wantsNews = true
+    this.#endPause()
+  }
+
+  #endPause() {
+    clearTimeout(this.#pauseTimer)
+    this.#pauseTimer = null
+    if (this.#waiting.length) this.#watchForDelay()
     this.#advance()
   }
 
@@ -61,7 +73,7 @@ export class Gate {
     clearTimeout(this.#lateTimer)
     this.#lateTimer = null
     this.#onLate(false)
-    if (this.#waiting.length) this.#watchForDelay()
+    if (this.#waiting.length && !this.#pauseTimer) this.#watchForDelay()
     this.#painting = true
     afterPaint(() => { this.#painting = false; this.#advance() })
   }
@@ -81,6 +93,16 @@ export class Gate {
     return this.#unanswered.findLast(step => "open" in step)?.open
   }
 
+  // The id of the request in flight.
+  get awaited() {
+    return this.#inFlight?.id
+  }
+
+  // Whether no unanswered step does more than change this setting.
+  setsOnly(name) {
+    return this.#unanswered.every(step => step.set && Object.keys(step.set).every(other => other == name))
+  }
+
   get #unanswered() {
     return [...this.#inFlight?.steps ?? [], ...this.#waiting]
   }
@@ -90,7 +112,7 @@ export class Gate {
   }
 
   #advance() {
-    if (!this.#transmit || this.#inFlight || this.#painting || !(this.#waiting.length || this.#wantsNews)) return
+    if (!this.#transmit || this.#inFlight || this.#painting || this.#pauseTimer || !(this.#waiting.length || this.#wantsNews)) return
     this.#wantsNews = false
     this.#inFlight = {id: ++this.#count, steps: this.#waiting.splice(0)}
     this.#transmit(this.#inFlight)

@@ -1,11 +1,13 @@
 // The things on a plot that can be dragged by mouse or touch, or moved with the arrow keys.
 
-import {toNumber} from "lab/controls.js"
+import {nearestIndex, toNumber} from "lab/controls.js"
 import {watchForScrolling} from "lab/touch.js"
 
 const KEY_STEP_PX = 4
 // A click that trembles by less than this is not a drag.
 const DRAG_PX = 3
+// α takes a slider's stop that is this near, since recordings hold only those.
+const SNAP_PX = 3
 const ARROWS = {ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1]}
 
 // The value under a pixel, within the setting's bounds and with no more digits than a pixel can tell apart.
@@ -65,7 +67,14 @@ export class Handle {
     const [left, top] = bbox.clip(x, y)
     const values = {[this.x]: valueAt(x_scale, left, bounds[this.x], this.sign)}
     if (this.movesVertically) values[this.y] = valueAt(y_scale, top, bounds[this.y])
+    if (this.x == "alpha") values.alpha = this.#stopNear(left) ?? values.alpha
     this.page.set(values)
+  }
+
+  #stopNear(pixel) {
+    const stops = document.querySelector("[data-setting=alpha]")?.dataset.stops?.split(" ") ?? []
+    const pixels = stops.map(stop => this.card.area.x_scale.compute(toNumber(stop))), index = nearestIndex(pixels, pixel)
+    return Math.abs(pixels[index] - pixel) <= SNAP_PX ? stops[index] : null
   }
 
   place() {

@@ -6,7 +6,7 @@ import { fromBytePlanes, withMirrorImage } from "lab/columns.js"
 const EMPTY = { x: new Float32Array(), y: new Float32Array(), text: [] }
 
 export function inflated(text) {
-  return new Response(new Blob([bytesOf(text)]).stream().pipeThrough(new DecompressionStream("gzip")))
+  return new Response(new Response(bytesOf(text)).body.pipeThrough(new DecompressionStream("gzip")))
 }
 
 // Settings are spelled as in a link. `fixed` has those that stand still, and `stops` the values of the others.
