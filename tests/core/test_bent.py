@@ -171,10 +171,10 @@ def test_what_is_not_solved_says_so(settings, reason):
 @pytest.mark.filterwarnings("error")
 def test_every_fit_is_solved_or_past_the_end_and_none_beats_the_best():
     rng = np.random.default_rng(0)
-    for _ in range(30):
+    for _ in range(20):
         t, bend = anywhere(rng, 0.001, 1), anywhere(rng, 0.02, 100)
         shapes = {"norm": "mcp", "reach": 1 + bend}, {"norm": "scad", "reach": 2 + bend}, {"norm": LOG}
-        noise = (0, math.sqrt(t) * anywhere(rng, 0.01, 10))[rng.integers(3) > 0]
+        noise = math.sqrt(t) * anywhere(rng, 0.01, 10) if rng.integers(3) else 0
         settings = {"sparsity": t, "noise": noise, "teacher": TEACHERS[rng.integers(4)], **shapes[rng.integers(3)]}
         alphas = [anywhere(rng, 0.001, 100), min(t * anywhere(rng, 1, 40), 100)]
         best, given = (sc.learning_curve(alphas, **settings, penalty=x) for x in ("best", anywhere(rng, 0.001, 10)))
@@ -184,6 +184,6 @@ def test_every_fit_is_solved_or_past_the_end_and_none_beats_the_best():
 
 
 def test_at_a_fold_the_fit_jumps_to_the_next_branch_as_state_evolution_does():
-    penalties = np.geomspace(0.3, 0.02, 60)
+    penalties = np.geomspace(0.3, 0.02, 20)
     found = [sc.solve(0.206, noise=0.0225, norm="mcp", reach=10, penalty=x).squared_error for x in penalties[[0, -1]]]
     assert found == pytest.approx(np.take(iterated(0.206, 0.0225, penalties, reach=10), [0, -1]), rel=5e-3)

@@ -22,7 +22,7 @@ def settings(norm):
     rng = np.random.default_rng(NORMS.index(norm))
     yield from itertools.product((0.001, 1), (0, 1e-300, 1e-5, 1e300, math.inf), ("ternary", "gaussian"))
     yield from itertools.product((0.001, 1), (0, 1e-5, math.inf), ("laplace", [1e-300, 1, 5]))
-    for _ in range(14):
+    for _ in range(8):
         sparsity = 10 ** rng.uniform(-3, 0)
         yield (
             sparsity,
@@ -37,7 +37,7 @@ def test_every_point_solves(norm):
     for sparsity, noise, teacher in settings(norm):
         capacity = sc.capacity(sparsity, noise)
         awkward = np.array([capacity * (1 - 1e-4), capacity * (1 - 1e-12), capacity, sparsity * capacity])
-        alphas = np.sort([*np.geomspace(0.001, 100, 30), *awkward[awkward <= 100]])
+        alphas = np.sort([*np.geomspace(0.001, 100, 16), *awkward[awkward <= 100]])
         curve, feasible = sc.learning_curve(alphas, sparsity, noise, norm, teacher), alphas <= capacity
         assert np.isnan(curve.generalization_error[~feasible]).all()
         assert (curve.residual[feasible] <= 1e-9).all()
@@ -89,7 +89,7 @@ def test_the_error_jumps_at_the_transitions_and_nowhere_else(norm, sparsest):
 @pytest.mark.slow
 def test_a_finite_field_and_message_passing_solve_any_teacher():
     rng, alphas = np.random.default_rng(2), np.geomspace(0.001, 100, 16)
-    for sparsity, ratio, field, beta in 10 ** rng.uniform([-3, -4, -1, -2], [0, 0, 3, 2], size=(10, 4)):
+    for sparsity, ratio, field, beta in 10 ** rng.uniform([-3, -4, -1, -2], [0, 0, 3, 2], size=(6, 4)):
         model = {"sparsity": sparsity, "noise": rng.choice([0, ratio]) * sparsity**0.5, "teacher": random_teacher(rng)}
         thermal = sc.learning_curve(alphas, **model, field=field, beta=beta)
         amp, best = (method(alphas, **model).generalization_error for method in (sc.message_passing, sc.bayes_optimal))

@@ -55,8 +55,8 @@ def _starting_penalties(equations: Equations, alphas: Array) -> list[Array]:
 
 def _at_best_penalty(equations: Equations, alphas: Array, start: Array | None) -> Linearised:
     first, *rivals = _starting_penalties(equations, alphas)
-    if equations.weights.is_costly and start is None:
-        # A penalty far above the best may need too fine a grid, and that for independent inputs is cheap and close.
+    if equations.weights.is_costly and start is None and (alphas > 50 * equations.teacher.sparsity).any():
+        # Here a penalty far above the best needs too fine a grid. The best for independent inputs is cheap and close.
         independent = replace(equations, weights=Independent(equations.teacher))
         first = _nearest_best(independent, alphas, first, None).log_penalty
     root = _nearest_best(equations, alphas, first if start is None else start[:, -1], start)
