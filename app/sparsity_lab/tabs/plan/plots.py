@@ -79,7 +79,7 @@ def picks(design: Design, plan_samples: int) -> Frame:
 
     def lines(signals: Array) -> dict[str, Array | float]:
         true, false = plans.picks_of(study, signals)
-        return {"joint": true, "false": false, "all": study.relevant}
+        return {"joint": true, "false": false}
 
     return _along_samples(study, plan_samples, study.relevant, lines)
 
@@ -164,7 +164,6 @@ PICKS = Plot(
     counts("samples"),
     Axis("inputs picked"),
     (
-        Layer("all", "line", "soft", "Relevant", width=1.5, dash=(2, 3), meaning="All relevant inputs"),
         _AT_HAND,
         replace(_ALONE, meaning="Real picks, one input at a time"),
         Layer("false", "line", "wrong", "False", width=3, dash=(8, 3), meaning="False picks"),
