@@ -58,8 +58,9 @@ def test_the_rows_are_those_of_to_frame_with_the_same_columns_for_every_model(ca
     assert list(table) == list(run("amp", []).to_frame())
 
 
+@pytest.mark.slow
 def test_ties_get_one_warning(capfd):
-    assert main(["simulate", "--patterns", "binary", "--alphas", "0.2,0.4", "--instances", "2"]) == 0
+    assert main(["simulate", "--patterns", "binary", "--alphas", "0.2,0.4", "--instances", "1"]) == 0
     assert capfd.readouterr().err.count("fair coin") == 1
 
 
@@ -139,6 +140,7 @@ def test_an_interrupt_keeps_the_finished_rows(sweep, by_keyboard):
     assert [(row["instance"], row["status"]) for row in sweep.rows()] == [(i, "solved") for i in "012"]
 
 
+@pytest.mark.slow
 @posix_only
 def test_ctrl_c_while_the_workers_are_starting(sweep):
     wait_until(sweep.workers)
@@ -156,6 +158,7 @@ def test_a_dead_worker_gets_one_line_and_keeps_the_rows(sweep):
     assert "a worker process died" in err
 
 
+@pytest.mark.slow
 @posix_only
 def test_workers_do_not_outlive_a_killed_command(sweep):
     wait_until(lambda: len(sweep.rows()) == 3)

@@ -50,6 +50,6 @@ def test_the_installed_command_serves_and_exports_from_any_folder(command, tmp_p
     port = free_port()
     with Server([command, "serve", "--port", str(port)], port, cwd=tmp_path) as server, urlopen(server.url) as page:
         assert MARK in page.read().decode()
-    small = ["--sparsity", "0.05", "--noise", "0", "--alphas", "0.5,1"]
+    small = ["?tab=lasso&part=geometry", "--plot", "lasso-constraint", "--vary", "radius"]
     subprocess.run([command, "export", "-o", "lecture.html", *small], cwd=tmp_path, check=True)
     assert MARK in (tmp_path / "lecture.html").read_text(encoding="utf-8")

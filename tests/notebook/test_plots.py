@@ -16,6 +16,7 @@ from sparsity_lab.notebook.catalogue import PLOTS, read
 from sparsity_lab.tabs.registry import TABS
 
 
+@pytest.mark.slow
 def test_importing_the_package_and_the_command_loads_no_gui():
     program = "import sys, sparsity_lab.cli; print({'bokeh', 'holoviews', 'matplotlib', 'panel'} & set(sys.modules))"
     done = subprocess.run(

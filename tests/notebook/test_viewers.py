@@ -85,6 +85,20 @@ def test_a_reply_reaches_a_model_that_was_moved_to_another_document():
     assert [event.msg_data.data for event in events] == [["one", '{"news":true}\n']]
 
 
+def test_no_reply_is_sent_from_within_panels_handler():
+    """In a notebook that would make Panel drop the move of a widget that came with the message."""
+    frame, sent = pn.panel(lab.view("explore")), []
+    frame._send_msg = sent.append
+
+    async def knock():
+        frame._handle_msg(json.dumps({"page": "one"}))
+        assert not sent
+        await asyncio.sleep(0)
+
+    LOOP.run_until_complete(knock())
+    assert sent
+
+
 def test_a_step_of_the_tour_brings_its_settings():
     from sparsity_lab.tabs.tour import STEPS
 

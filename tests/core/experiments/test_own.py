@@ -322,7 +322,7 @@ def test_every_argument_that_can_change_a_result_has_a_column():
     arguments = {"size": 30, "seed": 4, "sparsity": 0.1, "noise": 0.2, "teacher": (1, 3), "patterns": "gaussian"}
     arguments |= {"flips": 0.1, "penalty": 0.3, "l1_ratio": 0.5, "outcome": "binary", "cases": 0.3}
     arguments |= {"correlation": 0.4, "group": 3}
-    others = {"method", "alphas", "instances", "executor", "keep_weights", "name"}
+    others = {"method", "alphas", "instances", "executor", "keep_weights", "name", "reach"}  # test_bent.py has that.
     assert set(inspect.signature(run).parameters) == set(arguments) | others
     frame = run("logistic", [2], instances=2, **arguments).to_frame()
     assert frame.groupby(list(arguments)).size().to_dict() == {tuple(arguments.values()): 2}
