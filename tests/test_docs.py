@@ -11,6 +11,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *(ROOT / "docs").glob("*.md"))}
 
 
+@pytest.mark.slow
 def test_the_examples_of_the_readme_and_the_api_run(capsys):
     for path in (ROOT / "README.md", ROOT / "docs" / "api.md", ROOT / "docs" / "discovery.md"):
         names = {}

@@ -39,7 +39,9 @@ def timed(method, alpha, **arguments):
 def main():
     small = {"size": 200, "instances": 1, "noise": 0.05}
     first = timed("mcp", 0.4, penalty=0.1, **small)[1], timed(by_skglm(0.1), 0.4, **small)[1]
-    print("After its imports, the first fit of a process takes {:.2f} s of CPU, and {:.2f} s with skglm.\n".format(*first))
+    print(
+        "After its imports, the first fit of a process takes {:.2f} s of CPU, and {:.2f} s with skglm.\n".format(*first)
+    )
     print("| γ, α, λ | Theory | Ours | skglm | Largest difference | Ours, ms | skglm, ms |\n" + "| --- " * 7 + "|")
     for noise, alpha, penalty in ROWS:
         problem = {"size": SIZE, "instances": INSTANCES, "noise": noise}

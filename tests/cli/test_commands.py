@@ -73,7 +73,7 @@ def test_a_bug_is_not_reported_as_bad_input(monkeypatch):
 @pytest.mark.slow
 @pytest.mark.parametrize("number", [1, 3, 8])
 def test_figures(number, tmp_path):
-    """Each format, with one panel and with two. tests/app/test_session.py draws every plot of the paper."""
+    """Each format, with one panel and with two."""
     ending, signature = [("svg", b"<?xml"), ("PDF", b"%PDF"), ("png", b"\x89PNG")][number % 3]
     path = tmp_path / f"figure.{ending}"
     assert main(["figure", str(number), "-o", str(path)]) == 0

@@ -138,10 +138,9 @@ def test_no_two_colours_share_a_legend_entry():
 @pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in PLOTS if name[:7] != "figure-" or name[7:] in ("4", "7")])
 def test_every_plot_renders(name):
-    """In Bokeh. tests/app/test_session.py draws the same overlays with matplotlib."""
-    title, x, y, _, _ = seen_in_bokeh(lab.plot(name) * hv.Scatter([(0.5, 0.5)], label="Mine"))
-    assert title == ("" if "?" in PLOTS[name].title else PLOTS[name].title)
-    assert (x, y) == (PLOTS[name].x.label, PLOTS[name].y.label)
+    both, plot = lab.plot(name) * hv.Scatter([(0.5, 0.5)], label="Mine"), PLOTS[name]
+    for seen in (seen_in_bokeh, seen_in_matplotlib):
+        assert seen(both)[:3] == ("" if "?" in plot.title else plot.title, plot.x.label, plot.y.label)
 
 
 def test_plots_side_by_side_keep_their_own_ranges():
