@@ -117,7 +117,7 @@ def picture(
     width = size[0] if size else _PANEL_INCHES[0] * columns + 0.3
     with _RENDERING, mpl.rc_context(_SETTINGS):
         figure = FigureCanvasAgg(Figure()).figure
-        swatches, below = {}, []
+        swatches, below = dict[tuple[str, str], Any](), []
         for index, (plot, frame) in enumerate(panels, start=1):
             marked = with_legend_complete(plot, frame, values, footnote is not None)
             drawn = _draw(figure.add_subplot(rows, columns, index), marked, frame, theme, width / columns)

@@ -84,7 +84,7 @@ def _asked_for(problem: dict[str, Any], fit: Mapping[str, Any], curves: Any, rsb
     ]
     for more in [*({"norm": norm} for norm in norms if norm != fit.get("norm")), *([fit] if fit else [])]:
         if not (theory := _theory_of({**problem, **more}, rsb)):
-            Model.checked(**{name: problem[name] for name in (*SHARED, *PLAIN)} | more)  # It may say why not.
+            Model.checked(**{name: problem[name] for name in (*SHARED, *PLAIN)} | dict(more))  # It may say why not.
             raise ValueError(f"{more['norm']} is no theory of a {problem['outcome']} outcome")
         yield theory
 
@@ -128,7 +128,7 @@ def compose(
         if (theory := _theory_of(run, values["rsb"])) and theory not in models.values():
             models[line] = theory
     is_plain = first["outcome"] == "binary" and all(run.items() >= (problem | PLAIN).items() for run, _ in found)
-    own = next(iter(models.values()), {})
+    own: dict[str, Any] = next(iter(models.values()), {})
     asked = [values["p"] if values["norm"] == "Lp" else values["norm"]] if "norm" in given else []
     # The page's plot has room for one method of the user's choice, with no ridge in its penalty.
     has_room = len(models) + len({*asked} - {own.get("norm")}) < 2 or curves is not None
