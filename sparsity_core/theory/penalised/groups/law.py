@@ -75,10 +75,10 @@ class Grouped:
         scatter, excess, D = square - aligned * aligned / t, aligned / (signal * t), 1 - rho + ridge
         # As for independent inputs, an empty student is finite, but too short to matter.
         if min(n_eff, scatter * D**2) < self.fewest / 100:
-            return [FEWEST**2, 1, FEWEST**0.75, FEWEST**1.5, FEWEST**1.5, 0]
+            return [FEWEST**2, 1, FEWEST**0.75, FEWEST**1.5, FEWEST**1.5, 0, 1]
         slope, shortfall = max(rule.centred + excess, FEWEST**2), (1 - rule.centred) - excess
         freedom = ((1 - rho) * n_eff + rho * ridge / D * unweighted) / D
-        return [slope, shortfall, math.sqrt(scatter), freedom, n_eff, cost]
+        return [slope, shortfall, math.sqrt(scatter), freedom, n_eff, cost, 1]
 
     def _nearby(self, settings: Array, depth: float) -> Array:
         """The averages at each row of settings, all of which are close to the first."""
@@ -90,10 +90,10 @@ class Grouped:
 
     def student(self, shrinking: Shrinking, order: int) -> Student:
         settings = np.stack([np.maximum(shrinking.signal, FAINTEST), *shrinking[1:3]], axis=-1)
-        table = np.full((*shrinking.signal.shape, 6), math.nan)
+        table = np.full((*shrinking.signal.shape, 7), math.nan)
         for index in np.flatnonzero(np.isfinite(settings).all(axis=(0, 2))):
             table[:, index] = self._nearby(settings[:, index], {4: 5.0, 8: _SLOPE_DEPTH}.get(order, FULL_DEPTH))
-        return Student(shrinking.signal, *np.moveaxis(table, -1, 0), np.ones_like(shrinking.signal))
+        return Student(shrinking.signal, *np.moveaxis(table, -1, 0))
 
     def couplings(self, shrinking: list[float], length: float) -> GroupedCouplings:
         signal, threshold, ridge, *_ = shrinking
