@@ -27,6 +27,7 @@ _ZOOMS = 4
 _FURTHER = np.arange(1, 21) / 10
 _TO_CAPACITY = np.geomspace(0.5, 36, 16)
 _EXTENSIONS = 20
+_NEWTON_STEPS = 5
 _MISS = 1e-10
 _NUDGE = 1e-7
 
@@ -117,13 +118,17 @@ class Trace:
         start, stop, target = self._straightened(np.array([self.alpha[segments], self.alpha[segments + 1], alphas]))
         share = np.divide(target - start, stop - start, out=np.full_like(start, 0.5), where=stop != start)
         progress = low + share * (high - low)
-        start = np.column_stack([progress, np.interp(progress, self.progress, self.offset)])
-        progress, offset = newton(
-            lambda x, rows: self._step(x[:, 0], x[:, 1], segments[rows], target[rows]), start, 10
-        ).T
-        point = self.coordinates.point(progress, offset)
-        if not (left := ~(np.maximum(abs(point.mismatch), abs(point.alpha / alphas - 1)) < _MISS)).any():
-            return point
+        offset, left = np.interp(progress, self.progress, self.offset), np.arange(alphas.size)
+
+        def step_at(points: Array, rows: Array) -> tuple[Array, Array]:
+            return self._step(points[:, 0], points[:, 1], segments[left[rows]], target[left[rows]])
+
+        for _ in range(2):  # Where the curve is steep, a step that seemed short enough to be the last was not.
+            progress[left], offset[left] = newton(step_at, np.column_stack([progress, offset])[left], _NEWTON_STEPS).T
+            point = self.coordinates.point(progress, offset)
+            left = np.flatnonzero(~(np.maximum(abs(point.mismatch), abs(point.alpha / alphas - 1)) < _MISS))
+            if not left.size:
+                return point
 
         def overshoot(progress: Array, alpha: Array) -> Array:
             return np.asarray(np.log(self.coordinates.on_curve(progress)[1].alpha / alpha))
