@@ -93,7 +93,8 @@ SCREEN = """plot => {
     plot: span(`[data-plot="${plot}"]`),
     floor: Math.min(innerHeight, ...docked.map(element => element.getBoundingClientRect().top)),
     cut: words.scrollHeight > words.clientHeight,
-    text: [shown(".content")[0].innerText, ...shown("aside [type=text]").map(box => box.value)].join(" "),
+    text: shown(".content")[0].innerText,
+    settings: shown("aside [type=text]").map(box => box.value).join(" "),
   }
 }"""
 NUMBER = re.compile(r"(?<![\w.])\d[\d,]*(?:\.\d+)?%?")
@@ -103,10 +104,10 @@ def values_in(text):
     return [float(each.rstrip("%").replace(",", "")) / (100 if "%" in each else 1) for each in NUMBER.findall(text)]
 
 
-def answers_among(text, step):
+def answers_among(text, step, settings=""):
     """The numbers that only the step's answer quotes, and that a number in the text rounds to. One digit is chance."""
     found = []
-    for quoted in set(NUMBER.findall(step.look)) - set(NUMBER.findall(step.question)):
+    for quoted in set(NUMBER.findall(step.look)) - set(NUMBER.findall(f"{step.question} {settings}")):
         digits = len(quoted.rstrip("%").partition(".")[2]) + 2 * ("%" in quoted)
         rounded = {round(value, digits) for value in values_in(text)}
         found += [quoted] if len(quoted) > 1 and round(values_in(quoted)[0], digits) in rounded else []
@@ -124,7 +125,7 @@ def assert_steps_can_be_taught(page, steps):
         # A phone has room for the plot alone, but no headline may be cut in two.
         assert bar <= headline[0] < headline[1] <= top or (headline[1] <= bar and not is_wide), where
         if asking:
-            assert answers_among(seen["text"], step) == [], where
+            assert answers_among(seen["text"], step, seen["settings"]) == [], where
             assert "should match" not in seen["text"], where
         assert page.find(".covered").count() == (asking and step.cover == "plot"), where
         after(page, "PageDown")

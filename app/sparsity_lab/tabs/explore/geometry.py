@@ -71,6 +71,8 @@ def draw(norm: str, p: float, w1: float, w2: float, radius: float) -> Frame:
 _RING = Layer("touching", "line", "ink", "Equally good fits", width=1.5)
 _BEST, _SOLUTION, _SPARSE = POINT_LAYERS
 _POINTS = replace(_BEST, width=6), replace(_SOLUTION, width=9), replace(_SPARSE, label="Solution with a zero", width=12)
+# Only the chosen picture is where its numbers say.
+_X, _Y = (replace(axis, ticks=((0, "0"),)) for axis in AXES)
 _SETS = tuple(replace(line, label="", meaning=line.label, unlisted_data=True, width=3) for line in METHOD_LINES)
 
 
@@ -81,7 +83,8 @@ def _beside(*layers: Layer) -> list[Layer]:
 GEOMETRY = Plot(
     "geometry",
     "Why do corners make zeros?",
-    *(replace(axis, ticks=((0, "0"),)) for axis in AXES),
+    _X,
+    _Y,
     (
         Layer("axes", "line", "rule", width=1),
         Layer("allowed", "fill", "accent", opacity=0.1),
