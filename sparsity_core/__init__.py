@@ -12,7 +12,7 @@ from .model.results import Curve, Solution, Transition
 from .theory.bayes import FixedPoint, bayes_optimal, message_passing
 from .theory.solver import branches, capacity, learning_curve, solve, transition
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "CapacityError",
