@@ -88,7 +88,7 @@ def test_a_reply_reaches_a_model_that_was_moved_to_another_document():
 def test_no_reply_is_sent_from_within_panels_handler():
     """In a notebook that would make Panel drop the move of a widget that came with the message."""
     frame, sent = pn.panel(lab.view("explore")), []
-    frame._send_msg, frame.in_notebook = sent.append, True
+    frame._send_msg = sent.append
 
     async def knock():
         frame._handle_msg(json.dumps({"page": "one"}))

@@ -43,9 +43,13 @@ def checked_size(figsize: Any) -> Inches:
         raise ValueError(f"figsize must be {allowed}, got {shown(figsize)}") from None
 
 
-def _typeset(text: str, letters: float = 1000) -> str:
+def _typeset(text: str) -> str:
+    return SUBSCRIPT.sub(r"$_{\1}$", text.replace("**", "").replace("$", r"\$"))
+
+
+def _wrapped(text: str, letters: float) -> str:
     lines = (textwrap.fill(line, round(letters), break_long_words=False) for line in text.splitlines())
-    return SUBSCRIPT.sub(r"$_{\1}$", "\n".join(lines).replace("**", "").replace("$", r"\$"))
+    return _typeset("\n".join(lines))
 
 
 def _draw(axes: Any, plot: Plot, frame: Frame, theme: str, width: float) -> dict[Layer, Any]:
@@ -56,7 +60,7 @@ def _draw(axes: Any, plot: Plot, frame: Frame, theme: str, width: float) -> dict
     whole = overlay(plot, frame, theme, {"matplotlib": {"aspect": aspect}})
     whole.opts(backend="matplotlib", show_legend=False, show_title=False)
     drawn = hv.renderer("matplotlib").get_plot(whole, fig=axes.figure, axis=axes)
-    title = _typeset(f"{plot.title}\n{frame.caption}".strip(), _TITLE_LETTERS * (width - 0.7))
+    title = _wrapped(f"{plot.title}\n{frame.caption}".strip(), _TITLE_LETTERS * (width - 0.7))
     axes.set_title(title, loc="left", fontsize=9.5, color=shade("ink", theme))
     for axis, declared in ((axes.xaxis, plot.x), (axes.yaxis, plot.y)):
         if declared.ticks:
@@ -126,7 +130,7 @@ def picture(
         if footnote is not None:
             version = f"Sparsity Lab {__version__}".replace(" ", "\N{NO-BREAK SPACE}")
             closing = f"{standing(panels, values)} {version}".strip()
-            lines = _typeset(f"{footnote}\n{closing}".strip(), _FOOTNOTE_LETTERS * width)
+            lines = _wrapped(f"{footnote}\n{closing}".strip(), _FOOTNOTE_LETTERS * width)
             below.append(figure.text(0.5, 0, lines, ha="center", va="bottom", size=7, color=shade("soft", theme)))
         if swatches:
             below.append(_legend(figure, swatches, theme))

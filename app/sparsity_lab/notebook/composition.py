@@ -126,7 +126,7 @@ def compose(
     for run, rows in found:
         series[line := line_for(run, values, series)] = rows
         if (theory := _theory_of(run, values["rsb"])) and theory not in models.values():
-            models[line] = theory
+            models[replace(line, label=line_for(theory, values, ()).label)] = theory
     is_plain = first["outcome"] == "binary" and all(run.items() >= (problem | PLAIN).items() for run, _ in found)
     own: dict[str, Any] = next(iter(models.values()), {})
     asked = [values["p"] if values["norm"] == "Lp" else values["norm"]] if "norm" in given else []

@@ -28,6 +28,7 @@ _USUAL = {"patterns": "gaussian", **PLAIN, "l1_ratio": 1, "reach": None, "penalt
 """What a label leaves unsaid."""
 _DEFAULTS = _USUAL | UNSTATED_IN_RUNS | dict.fromkeys((*MEASURES.values(), "squared_error"), np.nan)
 _NEEDED = ("method", "alpha", "size", *SHARED, "seed", "instance", "generalization_error", "n_eff")
+_COLUMNS = list(dict.fromkeys((*_NEEDED, *_DEFAULTS)))
 _WORDS, _COUNTS = ("method", "patterns", "outcome"), ("size", "seed", "instance", "group")
 _MARKERS: tuple[Any, ...] = ("circle", "square", "diamond", "triangle")
 _UNSOLVED = Layer("some unsolved", "points", "ink", "Some instances unsolved", width=17, hollow=True)
@@ -53,7 +54,7 @@ def _cleaned(table: pd.DataFrame) -> pd.DataFrame:
             f"with commas between them, but it begins {shown(next(iter(table), ''))}"
         )
     # Files that were joined end to end repeat their headers.
-    table = table[(table != "").any(axis=1) & (table["alpha"] != "alpha")].reindex(columns=[*{*_NEEDED, *_DEFAULTS}])
+    table = table[(table != "").any(axis=1) & (table["alpha"] != "alpha")].reindex(columns=_COLUMNS)
     return pd.DataFrame({name: [_cell(name, cell) for cell in column] for name, column in table.items()})
 
 

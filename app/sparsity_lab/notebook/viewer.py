@@ -16,7 +16,7 @@ from param.parameterized import resolve_ref, resolve_value
 from sparsity_core.model import choice
 from sparsity_lab.page import templates
 from sparsity_lab.server.bundles import FILES
-from sparsity_lab.server.channel import Channel, _running_loop
+from sparsity_lab.server.channel import Channel
 from sparsity_lab.server.session import Send, Session
 from sparsity_lab.settings import link
 from sparsity_lab.settings.functions import names_read
@@ -43,13 +43,6 @@ class Frame(Channel):
 
     def _session(self, query: str, send: Send) -> Session:
         return Session({}, send, self._viewer)
-
-    def _handle_msg(self, data: str) -> None:
-        """In a notebook, a reply from within this handler makes Panel drop any widget's move that came with it."""
-        if self.in_notebook and (loop := _running_loop()):
-            loop.call_soon(super()._handle_msg, data)
-        else:
-            super()._handle_msg(data)
 
     def _send_msg(self, data: Any) -> None:
         """jupyter_bokeh moves a model to a document of its own, which Panel's messages do not reach."""
