@@ -28,6 +28,7 @@ ALPHAS = np.linspace(0.02, 2.5, 125)
         ("memorization", ["2.000", "0.73"]),
         ("finite_field", ["0.209", "0.219"]),
         ("convex", ["0.208", "0.321"]),
+        ("bent", ["0.010", "0.106", "25", "0.56", "0.81"]),
         ("corrected_crossing", ["0", "0.341", "0.256"]),
         ("corrected_first_order", ["0.256", "0.58", "0.010"]),
         ("corrected_large_alpha", ["0.0500", "0.090"]),

@@ -105,7 +105,7 @@ def test_workers_end_with_the_panel_command(browser, ending):
         assert "Traceback" not in server.log
 
 
-def test_every_control_is_in_view_with_correlated_patterns(visit):
+def test_every_control_is_in_view_and_on_a_phone_run_brings_a_plot_into_view(visit):
     visitor = visit(SMALL)
     assert not visitor.slider("correlation").count()
     assert "correlation" not in visitor.link()
@@ -117,9 +117,8 @@ def test_every_control_is_in_view_with_correlated_patterns(visit):
         assert box["y"] + box["height"] < run["y"]
     assert visitor.type("correlation", 0.3).link()["correlation"] == "0.3"
 
-
-def test_on_a_phone_run_brings_a_plot_into_view(visit):
-    visitor = visit(SMALL, viewport=harness.PHONE).press("Run")
+    visitor.page.set_viewport_size(harness.PHONE)
+    visitor.press("Run")
     visitor.page.wait_for_function(
         """() => {
           const {top, bottom} = document.querySelector("[data-plot=simulated-error]").getBoundingClientRect()

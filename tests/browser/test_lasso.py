@@ -59,3 +59,12 @@ def test_many_features_are_dragged_and_fitted(visit):
     assert visitor.settle().layer("lasso-many-error", "real fit")[0].size == 25
     assert visitor.find(".fitting progress").count() == 0
     assert visitor.press("Best").link()["many_penalty"] == "best"
+
+    visitor.press("MCP, towards L0")
+    bent = many_features(samples=300, features=1000, relevant=20, r2=0.7, reach=3)
+    assert visitor.layer("lasso-many-error", "unstable")[0].max() == pytest.approx(bent.least_penalty, rel=1e-5)
+    assert visitor.layer("lasso-many-error", "real fit")[0].min() == pytest.approx(bent.least_penalty, rel=1e-5)
+    assert visitor.layer("lasso-many-cost", "MCP")[1].max() == 1.5
+    visitor.choose("many_map", "winners")
+    assert visitor.find("[data-plot=lasso-many-recovery]").count() == 0
+    assert visitor.layer("lasso-many-winners", "MCP 1–10%")[0].size

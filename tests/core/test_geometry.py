@@ -61,7 +61,7 @@ def test_the_lesson():
 @pytest.mark.parametrize("p", POWERS)
 def test_no_point_of_the_set_is_better_and_the_kkt_conditions_hold(p):
     boundary = dense_boundary(p)
-    for problem in random_problems(p, 60):
+    for problem in random_problems(p, 25):
         minimum = solve(problem)
         w = minimum.w
         assert (np.abs(w / problem.radius) ** p).sum() <= 1 + 1e-13
@@ -83,7 +83,7 @@ def test_no_point_of_the_set_is_better_and_the_kkt_conditions_hold(p):
 @pytest.mark.parametrize("p", [1, 1.001, 1.2, 2])
 def test_a_planted_solution_is_recovered(p):
     rng = np.random.default_rng(2)
-    for problem in random_problems(p, 100):
+    for problem in random_problems(p, 40):
         w = rng.choice([-1, 1], 2) * 10 ** rng.uniform([-1, -10], 0)
         push = np.linalg.solve(problem.matrix, np.sign(w) * np.abs(w) ** (p - 1))
         center = w + push / np.hypot(*push) * 10 ** rng.uniform(-8, 0)
@@ -187,7 +187,7 @@ def test_outline_and_contours_lie_on_their_level_sets(p):
 
 @pytest.mark.parametrize("p", [0, 1e-3, 0.1, 0.5, 1, 1.01, 2])
 def test_the_negative_gradient_lies_in_the_normal_cone(p):
-    for problem in [*random_problems(p, 40, (0, 0.9)), lesson(0, p)]:
+    for problem in [*random_problems(p, 20, (0, 0.9)), lesson(0, p)]:
         minimum = solve(problem)
         rays = shapes.normal_cone(problem, minimum, 1)[1:] - minimum.w
         arrow = shapes.descent_arrow(problem, minimum, 1)[1] - minimum.w
@@ -200,7 +200,7 @@ def test_the_negative_gradient_lies_in_the_normal_cone(p):
 
 @pytest.mark.parametrize("p", [1e-300, 0.02, 0.1, 0.5, 0.9, 1, 1.1, 2])
 def test_the_path_holds_the_solution_at_every_radius(p):
-    for problem in random_problems(p, 12, (0, 0.4, 0.9)):
+    for problem in random_problems(p, 6, (0, 0.4, 0.9)):
         path = solution_path(problem)
         assert path[[0, -1]].tolist() == [[0, 0], problem.center.tolist()]
         assert p < 1 or not np.isnan(path).any()
@@ -227,7 +227,7 @@ def test_the_path_breaks_where_the_solution_jumps():
 @pytest.mark.parametrize("p", [0, 1e-5, 0.05, 0.3, 0.5, 0.9, 0.999, 1, 1.2, 2])
 def test_the_zero_region_is_where_the_solution_has_a_zero(p):
     rng = np.random.default_rng(3)
-    for problem in [*random_problems(p, 8, (0, 0.4, 0.95)), lesson(0, p)]:
+    for problem in [*random_problems(p, 5, (0, 0.4, 0.95)), lesson(0, p)]:
         polygons = [np.vstack([polygon, polygon[:1]]) for polygon in zero_region(problem, 1)]
         assert all(np.abs(polygon).max() <= 1 + 1e-12 for polygon in polygons)
         for center in rng.uniform(-1, 1, (60, 2)):

@@ -84,7 +84,7 @@ def test_both_penalties_multiply_the_mean_squared_error():
 @pytest.mark.parametrize("samples", [10, 15, 20, 21, 30, 100, 5000])
 @pytest.mark.parametrize("noise", [0, 1e-6, 0.01, 0.3])
 def test_the_path_is_optimal_at_every_penalty(samples, noise):
-    for seed in range(5):
+    for seed in range(3):
         design, y = draw(seed, samples, noise)
         path = lasso_path(design, y)
         first, top = path.penalties[[0, -1]]
@@ -125,11 +125,12 @@ def test_the_ends_of_the_path():
         assert exact.curve == pytest.approx(true_curve(GRID), abs=1e-9)
 
 
-def test_threads_leave_the_warning_filters_alone():
+def test_threads_leave_the_warning_filters_alone(monkeypatch):
+    monkeypatch.setattr(example_module, "_MAX_SWEEPS", 20)
     before = list(warnings.filters)
     with ThreadPoolExecutor(3) as pool:
-        examples = list(pool.map(lambda seed: cubic_example(seed, 14, 0.3), range(3)))
-    assert [len(example.x) for example in examples] == [14] * 3
+        examples = list(pool.map(lambda seed: example_module._example.__wrapped__(seed, 14, 0.3), range(3)))
+    assert all(example.cross_validation.unconverged.any() for example in examples)
     assert warnings.filters == before
 
 

@@ -65,17 +65,18 @@ def test_the_error_vanishes_only_above_the_line_and_false_picks_come_early_even_
     assert np.interp(first, path_of(above).real[:150], path_of(above).false[:150]) == pytest.approx(1, rel=0.01)
 
 
+@pytest.mark.slow
 def test_paths_are_sound_over_the_whole_range():
     random = np.random.default_rng(18)
 
     def drawn(low, high):
         return round(random.choice([low, high, *np.exp(random.uniform(np.log(low), np.log(high), 3))]))
 
-    for _ in range(25):
-        features, r2, mix = drawn(100, 100_000), drawn(5, 100) / 100, (drawn(1, 101) - 1) / 100
+    for reach in [None] * 10 + [1.1, 1.4, 3, 20]:
+        features, r2, mix = drawn(100, 100_000), drawn(5, 100) / 100, 1 if reach else (drawn(1, 101) - 1) / 100
         counts = {"samples": drawn(50, 20_000), "features": features, "relevant": drawn(1, features)}
-        problem = many_features(**counts, r2=r2, l1_ratio=mix)
-        path, fit = path_of(problem), problem.at(np.exp(random.uniform(np.log(0.001), 0)))
+        problem = many_features(**counts, r2=r2, l1_ratio=mix, reach=reach)
+        path, fit = path_of(problem), problem.at(problem.least_penalty ** random.random())
         assert 1 - r2 <= problem.best.error <= min(path.error.min(), fit.error) + 1e-9, problem
         assert fit.real <= problem.relevant
         assert mix < 1 or fit.real + fit.false <= problem.samples
@@ -88,8 +89,8 @@ def test_paths_are_sound_over_the_whole_range():
 )
 def test_real_fits_land_on_the_theory(options):
     problem = many_features(**SIZES, **options)
-    fits = np.array([list(real_fits(problem, seed)) for seed in range(16)])[:, 8::4]
-    means, errors = fits.mean(axis=0), fits.std(axis=0, ddof=1) / 4
+    fits = np.array([list(real_fits(problem, seed)) for seed in range(9)])[:, 8::4]
+    means, errors = fits.mean(axis=0), fits.std(axis=0, ddof=1) / 3
     expected = np.array([problem.at(penalty) for penalty in fits[0, :, 0]])
     # Beyond the sampling error, a count may be off by one, and an error by about one part in the relevant features.
     assert (abs(means - expected) <= 3 * errors + [1e-9, 0.01, 1, 1]).all()

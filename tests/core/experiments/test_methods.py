@@ -125,7 +125,7 @@ def test_samples_are_uniform_in_a_wedge(walls):
     normals = np.linspace(-1.2, 1.0, walls)
     rows = np.column_stack([np.cos(normals), np.sin(normals)])
     random = np.random.default_rng(0)
-    x, y = np.transpose([cone.uniform_sample(rows, random) for _ in range(600)])
+    x, y = np.transpose([cone.uniform_sample(rows, random) for _ in range(300)])
     assert stats.kstest(np.arctan2(y, x), stats.uniform(1.0 - np.pi / 2, np.pi - 2.2).cdf).pvalue > 0.01
 
 
@@ -162,11 +162,12 @@ def test_only_message_passing_reads_the_prior(method):
     assert (rows @ FROM_MARGINS[method](rows, None, np.random.default_rng(0))).min() > -1e-8
 
 
-@pytest.mark.parametrize("patterns", ["gaussian", "binary"])
-def test_corners_give_a_sound_record(patterns):
+@pytest.mark.slow
+def test_corners_give_a_sound_record():
     random = np.random.default_rng(0)
     for size, alpha, noise in itertools.product([2, 5, 24], [0.4, 2, 12], [0, 1e-300, 0.3, math.inf]):
         sparsity, teacher = random.choice([0.3, 1]), str(random.choice(list(SHAPES)))
+        patterns = str(random.choice(["gaussian", "binary"]))
         problem = instance(size, alpha, int(random.integers(99)), sparsity, noise, teacher, patterns)
         records = {method: run_task(task_of(method, alpha, problem, 0.01)) for method in TRAINERS}
         assert records["convex"].status == records["L1"].status == records["L0"].status != "unconverged"

@@ -113,7 +113,7 @@ def convex(rsb: int = 0) -> dict[str, float]:
 
 
 def bent() -> dict[str, float]:
-    numbers = {}
+    numbers: dict[str, float] = {}
     for norm in ("lasso", "mcp"):
         ample, few = (solve(alpha, noise=0.05, norm=norm) for alpha in (0.3, 0.2))
         precision = ample.precision_recall(0)[0]
