@@ -5,7 +5,6 @@ from functools import lru_cache
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
-from scipy.special import logit
 
 from sparsity_core.model.penalties import MCP
 from sparsity_core.numerics.arrays import Array
@@ -50,6 +49,5 @@ def winners_map(features: int, relevant: int, reach: float | None) -> tuple[Arra
     logs = np.log([[*map(_least_errors, rivals(problem))] for problem in problems])
     # The errors are smooth where the margins are not, so it is they that are filled in.
     samples, r2 = np.geomspace(_SAMPLES[0], _SAMPLES[-1], 140), np.linspace(_R2[0], _R2[-1], 64)
-    logs = PchipInterpolator(np.log(_SAMPLES), logs, axis=2)(np.log(samples))
-    logs = PchipInterpolator(logit(_R2), logs)(logit(r2))
+    logs = PchipInterpolator(_R2, PchipInterpolator(np.log(_SAMPLES), logs, axis=2)(np.log(samples)))(r2)
     return samples, r2, margins(np.exp(logs).swapaxes(0, 1))

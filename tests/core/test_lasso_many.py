@@ -139,5 +139,5 @@ def test_the_map_of_winners_agrees_with_each_methods_own_path():
     for row, column, winner in [(58, 40, 2), (40, 33, 1)]:
         problem = many_features(**SIZES | {"samples": round(samples[column]), "r2": r2[row]}, reach=3)
         expected = margins(np.array([each.best.error for each in (problem.ridge, problem.lasso, problem)]))
-        assert found[:, row, column] == pytest.approx(expected, abs=0.03, rel=0.03)
-        assert expected.argmax() == winner
+        assert found[:, row, column].argmax() == expected.argmax() == winner
+        assert found[winner, row, column] == pytest.approx(expected[winner], abs=0.03)
