@@ -18,7 +18,7 @@ def find_roots(function: Callable[..., Array], low: Array, high: Array, *args: A
 
     The function acts entry by entry, on flat arrays. It sees only the entries that are still open.
     """
-    found = find_root(function, (low, high), args=args, tolerances={"fatol": goal}, maxiter=_MAX_STEPS)
+    found = find_root(function, (low, high), args=args, tolerances={"fatol": goal, "xrtol": 2e-13}, maxiter=_MAX_STEPS)
     if not found.success.all():
         raise ConvergenceError("a saddle-point equation has no root where one was expected")
     return np.asarray(found.x)
