@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sparsity_core.geometry import LESSON_MATRIX, ConstrainedMinimum, Problem, shapes, solve
 from sparsity_core.numerics import Array
@@ -20,7 +21,7 @@ _ANSWER = "they stick out along the axes"
 def _box(*outlines: Array) -> Array:
     """The lower left and upper right corners of a box around the outlines and the origin."""
     points = np.vstack([*outlines, [-_LEAST_REACH] * 2, [_LEAST_REACH] * 2]) / _STEP
-    return _STEP * np.array([np.floor(points.min(0) - 0.5), np.ceil(points.max(0) + 0.5)])
+    return np.asarray(_STEP * np.array([np.floor(points.min(0) - 0.5), np.ceil(points.max(0) + 0.5)]))
 
 
 def _verdict(p: float, minimum: ConstrainedMinimum) -> str:
@@ -38,7 +39,7 @@ def _verdict(p: float, minimum: ConstrainedMinimum) -> str:
 def draw(norm: str, p: float, w1: float, w2: float, radius: float) -> Frame:
     """The chosen method's picture is at the origin, where the handles are. Only it is data: the others are shifted."""
     # Any other method takes the place of the one whose set is most like its own.
-    chosen = {2: 0, 1: 1}.get(power_of(norm, p), 2)
+    chosen = {2.0: 0, 1.0: 1}.get(power_of(norm, p), 2)
     keys = [*ALWAYS_SHOWN[:chosen], norm, *ALWAYS_SHOWN[chosen + 1 :]]
     problems = [Problem.checked((w1, w2), LESSON_MATRIX, radius, power_of(key, p)) for key in keys]
     minima = [solve(problem) for problem in problems]
@@ -51,8 +52,8 @@ def draw(norm: str, p: float, w1: float, w2: float, radius: float) -> Frame:
     for place, (key, problem, minimum, ring) in enumerate(zip(keys, problems, minima, rings, strict=True)):
         shift = (place - chosen) * pitch
         outline = np.clip(shapes.outline(problem, WINDOW), *box)
-        solution = "solution" if minimum.w.all() else "sparse solution"
-        own = {key: outline, "touching": ring, "best fit": [problem.center], solution: [minimum.w]}
+        own: dict[str, ArrayLike] = {key: outline, "touching": ring, "best fit": [problem.center]}
+        own["solution" if minimum.w.all() else "sparse solution"] = [minimum.w]
         drawn = {f"{name} beside" if shift else name: points for name, points in own.items()}
         drawn |= {"allowed": outline, "axes": [(left, 0), (right, 0), (np.nan, np.nan), (0, bottom), (0, top)]}
         for name, points in drawn.items():
