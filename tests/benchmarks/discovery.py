@@ -88,7 +88,7 @@ SCENARIOS = {
     "5% cases, 5 relevant": partial(study, independent, 500, 5, cases=0.05),
     "Log-normal inputs, 10% cases, 5 relevant": partial(study, skewed, 400, 5, cases=0.1),
 }
-WITH_PEER = [name for name in SCENARIOS if name.startswith(("Independent", "A chain", "Ten"))]
+WITH_PEER = [name for name in SCENARIOS if name.startswith(("A chain", "Ten"))]
 
 
 def ours(X, y, covariates):

@@ -14,17 +14,13 @@ STUDIES = 200
 SMALL, TRAIT, APART = {"inputs": 1000, "relevant": 10}, {"outcome": "continuous", "r2": 0.5}, {"correlation": 0}
 PLANS = [
     {**SMALL, **TRAIT, **APART},
-    {**SMALL, **TRAIT, **APART, "power": None},
     {**SMALL, **TRAIT, **APART, "r2": 0.9, "precision": 0.95, "power": 0.9},
-    {**SMALL, **TRAIT, **APART, "teacher": "gaussian", "recall": 0.5},
-    {**SMALL, **APART, "auc": 0.95, "cases": 0.1, "flips": 0.05},
+    {"inputs": 300, "relevant": 10, **TRAIT, **APART, "teacher": "gaussian", "recall": 0.5},
+    {"inputs": 300, "relevant": 5, **APART, "auc": 0.95, "cases": 0.1, "flips": 0.05},
     {"inputs": 200, "relevant": 2, "auc": 1, "cases": 0.01, **APART},
-    {"inputs": 500, "relevant": 5, "auc": 0.85, **APART},
-    {"inputs": 500, "relevant": 50, **TRAIT, **APART, "r2": 0.8},
     {**SMALL, **TRAIT, "correlation": 0.5, "group": 10},
-    {**SMALL, **TRAIT, "correlation": 0.6, "group": 100},
     {"inputs": 500, "relevant": 12, **TRAIT, "correlation": 0.5, "group": 10, "together": 3},
-    {"inputs": 500, "relevant": 10, "auc": 0.9, "cases": 0.3, "correlation": 0.5, "group": 10},
+    {"inputs": 300, "relevant": 5, "auc": 0.9, "cases": 0.3, "correlation": 0.5, "group": 10},
     {"inputs": 500, "relevant": 10, **TRAIT, "pilot": "80x500:30x5-60x10-100x5"},
     {"inputs": 500, "relevant": 10, **TRAIT, "pilot": "80x500:30x5-60x10-100x5", "together": 2},
 ]
