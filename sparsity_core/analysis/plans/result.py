@@ -106,7 +106,7 @@ class Plan(Study):
         Example:
             >>> import sparsity_core as sc
             >>> round(sc.plan(inputs=20000, relevant=50, auc=0.85, correlation=0).estimator().C, 3)
-            0.02
+            0.018
         """
         return fits.estimator(self, self.penalty, self.samples)
 
