@@ -41,7 +41,7 @@ def _power(study: Study, signals: ArrayLike, found: ArrayLike) -> Array:
     gain = np.multiply.outer(signals, np.sqrt(shares / study.crowding))[..., None]
     mean, spread = gain * shape.means, np.sqrt(1 + gain**2 * shape.variances)
     tails = ndtr((mean - cut) / spread) + ndtr((-mean - cut) / spread)
-    return np.minimum(tails @ shape.weights @ counts / counts.sum(), 1)
+    return np.asarray(np.minimum(tails @ shape.weights @ counts / counts.sum(), 1))
 
 
 def chance_of(study: Study, signals: ArrayLike) -> Array:
@@ -61,7 +61,7 @@ def picks_of(study: Study, signals: ArrayLike) -> tuple[Array, Array]:
     share = np.ones_like(solved)
     for _ in range(_ROUNDS):
         share = _power(study, solved, 1 + (study.relevant - 1) * share)
-    true = study.relevant * _over_luck(np.interp(signals, solved, share))
+    true = study.relevant * _over_luck(np.interp(np.asarray(signals, float), solved, share))
     # Each pick raises the level, so on noise alone there are q/(1 − q)² of them on average.
     return true, (study.inputs - study.relevant) * _level(study, true + 1 / mean_precision(study))
 

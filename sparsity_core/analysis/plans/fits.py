@@ -50,7 +50,7 @@ def _effective(study: Study, samples: ArrayLike) -> Array:
     # A pilot does not count its neighbours, so they are taken to grow with the variance that they share.
     neighbours = study.group - 1 if study.correlation else _MOST_NEIGHBOURS * (1 - study.own_shares.mean())
     left = counts - _SPENT - np.minimum(min(neighbours, _MOST_NEIGHBOURS), counts / 10)
-    return np.maximum(left if study.is_binary else left + LUCK * np.sqrt(counts), 1) / study.inputs
+    return np.asarray(np.maximum(left if study.is_binary else left + LUCK * np.sqrt(counts), 1) / study.inputs)
 
 
 def _signals(solutions: list[Solution]) -> Array:

@@ -142,7 +142,7 @@ def plan_at(study: Study, samples: float) -> Plan:
     # The one s that meets the targets or, for given samples, comes as close to them as these signals do.
     matched = shortfall(study, 1) / (shortfall(study, signals) if study.samples else 1)
     return Plan(
-        **vars(study) | {"samples": count},
+        **dict(vars(study), samples=count),
         alpha=samples / study.inputs,
         chance=float(chance_of(study, signals)),
         picks=true + false,

@@ -4,7 +4,7 @@ import { typesetFormulas } from "lab/formulas.js"
 import { noteWhatCanBeLost, reportLoss } from "lab/loss.js"
 import { bindNavigation, currentAddress } from "lab/navigation.js"
 import { on } from "lab/page.js"
-import { bindParagraphs } from "lab/paragraphs.js"
+import { bindPlanning } from "lab/planning.js"
 import { Prefetch } from "lab/prefetch.js"
 import { bindSaving, noteSaved } from "lab/saving.js"
 import { offerText, saveFile } from "lab/sharing.js"
@@ -37,7 +37,7 @@ export class Connection extends EventTarget {
     this.#addressOfMathJax = addressOfMathJax
     this.prefetch = new Prefetch(page, (message) => this.#send(message))
     bindNavigation(page)
-    bindParagraphs(page)
+    bindPlanning(page)
     bindSaving(page)
     on("#copy-link", "click", () => offerText("Link", currentAddress(page)))
     typesetFormulas(addressOfMathJax)

@@ -29,7 +29,7 @@ async function upload(page, file) {
   }
 }
 
-export function bindParagraphs(page) {
+export function bindPlanning(page) {
   for (const button of document.querySelectorAll("[data-paragraph]")) {
     const paragraph = document.querySelector(`[data-text="${button.dataset.paragraph}"]`)
     button.addEventListener("click", async () => {
