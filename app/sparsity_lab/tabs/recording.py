@@ -123,14 +123,14 @@ class Recording:
 
 
 def _entry(pack: Pack, table: _Table, tab: Tab, values: Mapping[str, Any]) -> dict[str, Any]:
-    result = call_with(table.function, values) if table.function else tab.texts()
+    result: Any = call_with(table.function, values) if table.function else tab.texts()
     if table.plot:
         is_frame = isinstance(result, Frame)
         given = result.layers if is_frame else result
         drawn = (layer for layer in table.plot.layers if layer.name in given)
         layers = {layer.name: pack.layer(layer, given[layer.name]) for layer in drawn}
         return {"layers": layers} | ({"surroundings": pack.item(surroundings(result))} if is_frame else {})
-    flags = {name: text for name, text in result.items() if isinstance(text, Flag)}
+    flags: dict[str, str] = {name: text for name, text in result.items() if isinstance(text, Flag)}
     texts = {f"{tab.name}/{name}": text for name, text in result.items() if name not in flags}
     if not table.function:
         texts, flags = texts | {"pin": pinned(values["pin"])}, tab.flags()
