@@ -141,8 +141,9 @@ def plan_at(study: Study, samples: float) -> Plan:
     true, false = map(float, picks_of(study, signals))
     # The one s that meets the targets or, for given samples, comes as close to them as these signals do.
     matched = shortfall(study, 1) / (shortfall(study, signals) if study.samples else 1)
+    asked: dict[str, Any] = {**vars(study), "samples": count}
     return Plan(
-        **dict(vars(study), samples=count),
+        **asked,
         alpha=samples / study.inputs,
         chance=float(chance_of(study, signals)),
         picks=true + false,

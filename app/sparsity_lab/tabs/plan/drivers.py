@@ -48,7 +48,7 @@ def _others(design: Design) -> Iterator[tuple[str, int, str, float]]:
         for name, value in _changes(design, sign).items():
             setting, row = PlanSettings.param[f"plan_{name}"], "signal" if name in ("auc", "r2") else name
             held = value if isinstance(value, str) else round(min(max(value, setting.stops[0]), setting.stops[-1]), 10)
-            changed = Design.of(vars(design) | {setting.name: held})
+            changed = Design.of(vars(design) | {f"plan_{name}": held})
             if not changed.objection() and changed.keywords() != design.keywords():
                 other = plans.plan_of(changed.study())
                 said = effects_are(held) if isinstance(held, str) else given(held) + setting.symbol.strip("()")

@@ -42,7 +42,12 @@ class Upload:
             return
         reading, self._content = partial(_summary, bytes(self._content), inputs), bytearray()
         self.report, loop = "Reading the pilot…", asyncio.get_running_loop()
-        self._batch = Batch([reading], lambda: None if loop.is_closed() else loop.call_soon_threadsafe(self._finish))
+
+        def changed() -> None:
+            if not loop.is_closed():
+                loop.call_soon_threadsafe(self._finish)
+
+        self._batch = Batch([reading], changed)
 
     def _finish(self) -> None:
         if self._batch and self._batch.status != RUNNING:
