@@ -88,7 +88,10 @@ SCENARIOS = {
     "5% cases, 5 relevant": partial(study, independent, 500, 5, cases=0.05),
     "Log-normal inputs, 10% cases, 5 relevant": partial(study, skewed, 400, 5, cases=0.1),
 }
-WITH_PEER = [name for name in SCENARIOS if name.startswith(("A chain", "Ten"))]
+SMALL = {
+    "Independent": partial(study, partial(independent, inputs=100), 80, 3),
+    "0.5 in groups of 10": partial(study, groups(0.5, 10, 100), 80, 2),
+}
 
 
 def ours(X, y, covariates):
@@ -114,12 +117,12 @@ def debiased(X, y, _):
     return false_discovery_control(model.pvalues_) <= FDR
 
 
-def compare(names, analyses, studies):
+def compare(scenarios, analyses, studies):
     print("| Study | Samples × inputs |", *(f"{analysis.__name__}: FDR | Recall | CPU s |" for analysis in analyses))
-    for name in names:
+    for index, (name, scenario) in enumerate(scenarios.items()):
         results = np.empty((len(analyses), studies, 3))
         for seed in range(studies):
-            *data, real = SCENARIOS[name](np.random.default_rng([list(SCENARIOS).index(name), seed]))
+            *data, real = scenario(np.random.default_rng([index, seed]))
             for analysis, rows in zip(analyses, results, strict=True):
                 start, picked = time.process_time(), analysis(*data)
                 seconds, found = time.process_time() - start, picked[real].sum()
@@ -169,7 +172,7 @@ def size():
 
 PARTS = {
     "rates": partial(compare, SCENARIOS, [ours, t_tests], STUDIES),
-    "peer": partial(compare, WITH_PEER, [ours, debiased], PEER_STUDIES),
+    "peer": partial(compare, SMALL, [ours, debiased], PEER_STUDIES),
     "pilots": pilots,
     "size": size,
 }
