@@ -122,7 +122,7 @@ def corrected_density(close_up: CloseUp) -> dict[str, Columns]:
 
 COUPLINGS = Plot(
     "instance-couplings",
-    "Did it find the inputs that matter?",
+    "Did it find the right inputs?",
     Axis("input"),
     COUPLING_AXIS,
     (
