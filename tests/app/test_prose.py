@@ -125,7 +125,7 @@ def test_the_lesson_for_a_statistics_class():
         [],
         [],
         [asked[3].many_relevant, asked[3].many_features, regression(shown[3]).best.false],
-        [mcp.false, mcp.error, lasso.error],
+        [lasso.error, mcp.false, mcp.error],
         [asked[5].many_r2, shown[5].many_r2, weak_mcp.error, weak_lasso.error],
         [error(shown[6]), error(shown[6], norm="L1")],
         [],
