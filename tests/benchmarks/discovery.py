@@ -107,13 +107,13 @@ def t_tests(X, y, covariates):
 
 
 def debiased(X, y, _):
-    """Each input's own regression has the universal penalty. By default it is cross-validated, which is far slower."""
+    """Each input's own regression has the universal penalty, as hidimstat 0.4 would leave it at scikit-learn's 1."""
     sys.path.append(sys.argv[1])
     from hidimstat import DesparsifiedLasso
 
     with warnings.catch_warnings(action="ignore"):
         nodewise = Lasso(np.sqrt(2 * np.log(X.shape[1]) / len(X)))
-        (model := DesparsifiedLasso(estimator=LassoCV(), model_x=nodewise, random_state=0)).fit_importance(X, y)
+        (model := DesparsifiedLasso(model_x=nodewise, random_state=0)).fit_importance(X, y)
     return false_discovery_control(model.pvalues_) <= FDR
 
 
