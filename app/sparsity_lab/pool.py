@@ -47,9 +47,10 @@ def _enter(parent: int, niceness: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)  # Whatever a solver prints must stay out of a command's table.
-    if niceness:
-        own = psutil.Process()
-        own.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else own.nice() + niceness)
+    if sys.platform != "win32":
+        os.nice(niceness)
+    elif niceness:
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
     threading.Thread(target=outlive_nobody, daemon=True).start()
 
 
