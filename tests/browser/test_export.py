@@ -40,11 +40,11 @@ vary = "inspect_instance=0:1"
 
 [[step]]
 title = "Automatic"
-start = "tab=lasso&part=many&many_penalty=0.25"
+start = "norm=logistic&logistic_penalty=1"
 question = "At the best?"
-reveal = "many_penalty=best"
-look = "Too many."
-vary = "many_penalty=0.1:0.3:3"
+reveal = "logistic_penalty=best"
+look = "Better."
+vary = "logistic_penalty=0.5:1:2"
 """
 
 
@@ -100,7 +100,7 @@ def assert_as_served(visitor, served):
 
 def test_each_step_on_any_tab_is_as_served_and_so_is_each_stop(lesson, open_file, visit):
     visitor, served = open_file(lesson).press("Tour", "link"), visit()
-    expected = [["threshold"], ["threshold"], [], ["power"], *[["inspect_instance"]] * 2, *[["many_penalty"]] * 2]
+    expected = [["threshold"], ["threshold"], [], ["power"], *[["inspect_instance"]] * 2, *[["logistic_penalty"]] * 2]
     for (number, answer), controls in zip(itertools.product("1234", ("hidden", "shown")), expected, strict=True):
         assert (visitor.value("tour"), visitor.value("answer"), notices(visitor)) == (number, answer, [])
         assert live(visitor) == controls
@@ -114,7 +114,7 @@ def test_each_step_on_any_tab_is_as_served_and_so_is_each_stop(lesson, open_file
             assert_as_served(visitor.settle(), served)
         visitor.page.keyboard.press("PageDown")
         visitor.settle()
-    assert visitor.press("Best").link()["many_penalty"] == "best"
+    assert visitor.press("Best").link()["logistic_penalty"] == "best"
 
 
 def test_run_shows_the_seeded_run_and_other_controls_only_show_their_values(lesson, open_file):

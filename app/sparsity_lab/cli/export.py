@@ -72,7 +72,8 @@ def run(arguments: argparse.Namespace) -> int:
         raise ValueError(f"--{flag} does not go with a link, --vary or --plot: put the value in the link or in --vary")
     else:
         export = Export(of_link(arguments.link or "", arguments.vary or "", arguments.plot or ""), steps)
-    with tqdm(total=export.states, leave=False, mininterval=0.5, bar_format="{l_bar}{bar}| {remaining} left") as bar:
+    total = export.states + 1  # The shares that it is told of can add up to a little more, by rounding.
+    with tqdm(total=total, leave=False, mininterval=0.5, bar_format="{l_bar}{bar}| {remaining} left") as bar:
         content = export.html(bar.update)
     write_whole(arguments.output, content)
     destination = arguments.output or "to standard output"
