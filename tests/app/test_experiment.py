@@ -267,13 +267,13 @@ def test_progress_counts_each_student_as_it_arrives(monkeypatch):
     monkeypatch.setattr("sparsity_lab.tabs.shared.batch.Client", Unserved)
     page = Page("size=20&instances=2&methods=convex")
     page.ask(action="run")
-    assert "waiting for the first student" in page.text("sentence")
+    assert "waiting for the first model" in page.text("sentence")
     batch = page.tab.run.batch
     for done, job in enumerate(batch._jobs, 1):
         batch.results.append(job.call())
         page.set("")
         assert f'value="{done}" max="16"' in page.visit.texts["experiment/progress"]
-        assert page.visit.words("sentence") == f"Running: {done} of 16 students trained."
+        assert page.visit.words("sentence") == f"Running: {done} of 16 models trained."
         assert page.points("simulated-error")["convex"]["x"].size == min(done, 8)
 
 
@@ -282,7 +282,7 @@ def test_a_run_cancelled_before_its_first_student_claims_no_point(monkeypatch):
     page = Page(SMALL)
     page.ask(action="run")
     page.ask(action="cancel")
-    assert page.visit.words("sentence") == "Cancelled after 0 of 72 students. There is no point to show."
+    assert page.visit.words("sentence") == "Cancelled after 0 of 72 models. There is no point to show."
 
 
 @pytest.mark.parametrize("rsb", [0, 1])
@@ -311,9 +311,9 @@ def test_logistic_l1_runs_with_any_teacher(teacher, capsys):
 
 def test_a_threshold_that_hides_a_perfect_student_is_named():
     page = Page("methods=amp&size=100&instances=1&sparsity=0.3&alpha=4.8").run()
-    assert page.frame("instance-couplings").caption == "J_th = 2 is **too high even for the teacher**; ε = 0"
+    assert page.frame("instance-couplings").caption == "The threshold 2 is **too high even for the truth**; ε = 0"
     page.set("threshold=1")
-    assert page.frame("instance-couplings").caption == "Above J_th = 1: **30 of 30** found, **0** false; ε = 0"
+    assert page.frame("instance-couplings").caption == "Above the threshold 1: **30 of 30** found, **0** false; ε = 0"
 
 
 @pytest.mark.parametrize("method", ["logistic", "lasso", "mcp", "amp"])

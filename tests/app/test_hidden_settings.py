@@ -88,7 +88,8 @@ class Seen:
         self.ignored = self.words.pop(f"{state['tab']}/ignored", "")
         handles = {name for plot in self.plots for handle in plot.handles for name in (handle.x, handle.y)}
         toggles = {condition.partition("=")[0] for condition in self.shown("data-pressed-when")}
-        self.controls = (self.shown("data-setting") | toggles | handles) & SETTINGS.keys()
+        upload = {"plan_pilot"} if "file" in self.shown("type") else set()
+        self.controls = (self.shown("data-setting") | toggles | handles | upload) & SETTINGS.keys()
         visit.session.close()
 
     def shown(self, attribute):

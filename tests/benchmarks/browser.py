@@ -1,8 +1,9 @@
 """Today's app beside the release, taking turns in one Chromium: time to paint, and bytes on the wire.
 
-Run with `python -m tests.benchmarks.browser`.
+Run with `python -m tests.benchmarks.browser`. A command such as "panel serve app" may follow, to try only that.
 """
 
+import sys
 import time
 from pathlib import Path
 from statistics import median
@@ -106,24 +107,24 @@ def compare(apps):
     for setting, sizes in zip(MOVES, moves, strict=True):
         row(f"One move of {NAMES[setting]}, kB", sizes)
 
-    row("First paint of Explore, ms", medians_in_turns(apps, LOADS, lambda one, _: one.load()), "1.25")
+    row("First paint of Explore, ms", medians_in_turns(apps, LOADS, lambda one, _: one.load()))
     for setting, (count, _) in MOVES.items():
         # The moves to the right were made above, and are in the caches.
         key = "ArrowRight" if setting == "alpha" else "ArrowLeft"
         lags = medians_in_turns(apps, count, lambda one, _, setting=setting, key=key: one.step(setting, key))
-        row(f"Slider to paint, {NAMES[setting]}, ms", lags, "0.7" if setting == "alpha" else "")
+        row(f"Slider to paint, {NAMES[setting]}, ms", lags)
         assert len({one.visitor.text("error") for one in apps}) == 1, "the two apps show different errors"
     drags = medians_in_turns(apps, DRAGS, lambda one, turn: one.drag(direction=1 if turn % 2 else -1))
     row("Lag after a fast drag of α, ms", drags)
 
 
-def main():
+def main(commands):
     with released_folder() as folder:
-        for command in ("panel serve app", "sparsity-lab serve"):
+        for command in commands or ("panel serve app", "sparsity-lab serve"):
             heading(command)
             with servers(command, folder) as both, chromium() as browser:
                 compare([Contestant(browser, server) for server in both])
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

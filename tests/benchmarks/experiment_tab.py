@@ -41,8 +41,8 @@ def main():
 
         start = time.perf_counter()
         other.page.close()
-        wait_until(lambda: not workers())
-        print(f"workers gone {time.perf_counter() - start:.2f} s after the page closed")
+        wait_until(lambda: all(worker.status() != psutil.STATUS_RUNNING for worker in workers()))
+        print(f"workers idle {time.perf_counter() - start:.2f} s after the page closed")
 
 
 if __name__ == "__main__":

@@ -230,7 +230,7 @@ async def beside_heavy_work(server):
     async def median_move():
         return np.median(await drag(light, new_values(*ALPHA[0]), waits=True))
 
-    print("\n| Another visitor asks for | α, ms | α just before, ms | Ratio | Target |\n" + "| --- " * 5 + "|")
+    print("\n| Another visitor asks for | α, ms | α just before, ms | Ratio |\n" + "| --- " * 4 + "|")
     light = await (await LightClient(server.url).open()).settle()
     for name, steps_at in HEAVY_WORK.items():
         heavy = await LightClient(server.url).open()

@@ -64,12 +64,12 @@ async def until_idle(server):
 
 
 def heading(command):
-    columns = [f"`{command}`", "Today", "Release", "Today over release", "Target"]
+    columns = [f"`{command}`", "Today", "Release", "Today over release"]
     print(f"\n| {' | '.join(columns)} |\n{'| --- ' * len(columns)}|")
 
 
-def row(measure, values, target=""):
+def row(measure, values):
     """`values` are today's and the release's."""
     cells = [f"{value:,.{0 if value >= 20 else 1}f}" for value in values]
     ratio = f"{values[0] / values[1]:.2f}" if values[1] else ""
-    print(f"| {' | '.join([measure, *cells, ratio, target])} |", flush=True)
+    print(f"| {' | '.join([measure, *cells, ratio])} |", flush=True)

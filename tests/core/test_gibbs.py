@@ -207,7 +207,7 @@ def test_a_hot_student_close_to_its_teacher_has_the_right_training_error():
 
 
 def test_refuses_a_finite_beta_beyond_its_limit():
-    with pytest.raises(ValueError, match=r"beta must be at most 1000000.*beta=inf"):
+    with pytest.raises(ValueError, match=r"beta must be .*1000000\], or inf for zero temperature"):
         sc.solve(1, field=1, beta=2e6)
 
 

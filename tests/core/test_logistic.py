@@ -155,7 +155,7 @@ def test_the_density_holds_the_students_mass_and_length_however_few_couplings_ar
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"norm": "L1", "penalty": 1}, "norm='logistic' or 'lasso' only, since no other student has a loss"),
+        ({"norm": "L1", "penalty": 1}, "'lasso' or 'mcp' or 'scad' only, since no other student has a loss"),
         ({"norm": "convex", "flips": 0.1}, "norm='logistic' only, since .* know only the noise"),
         ({"norm": "logistic", "penalty": 101}, r"penalty must be 'best' or a number in \[0.001, 100\]"),
         ({"norm": "logistic", "flips": 0.5}, "flips must be a number from 0 to below 0.5"),

@@ -22,8 +22,8 @@ from .chance import LUCK, shortfall
 from .study import Study
 
 _SPENT, _MOST_NEIGHBOURS = 2, 50
-_UNEVEN = 1.05
-"""With a pilot, or with relevant inputs that share a group, simulated studies need this many times the samples."""
+_LEAST_EXTRA, _MOST_EXTRA = 0.05, 0.25
+"""The share of extra samples that simulated studies need with a pilot, or with relevant inputs that share a group."""
 _LONGEST_STEP = 2.0
 """In the logarithm of the samples."""
 _INTERCEPT_SCALING = 100
@@ -53,7 +53,8 @@ def _effective(study: Study, samples: ArrayLike) -> Array:
     neighbours = study.group - 1 if study.correlation else _MOST_NEIGHBOURS * (1 - study.own_shares.mean())
     left = counts - _SPENT - np.minimum(min(neighbours, _MOST_NEIGHBOURS), counts / 10)
     if study.pilot or study.together > 1:
-        left /= _UNEVEN
+        # Where the own shares are uneven, the hardest inputs decide the chance, and their tests lose the most.
+        left /= 1 + np.clip(_MOST_EXTRA * np.log(study.own_shares).std(), _LEAST_EXTRA, _MOST_EXTRA)
     return np.asarray(np.maximum(left if study.is_binary else left + LUCK * np.sqrt(counts), 1) / study.inputs)
 
 

@@ -124,7 +124,7 @@ def test_no_warning_without_ties(change):
         ({"method": "logistic", "penalty": 0}, ValueError, "penalty must be 'best' or a number"),
         ({"l1_ratio": 0.5}, ValueError, "method='logistic' or 'lasso', and would change nothing in convex"),
         ({"cases": 0.2}, ValueError, "cases needs an intercept, which convex lacks: use method='logistic'"),
-        ({"outcome": "continuous"}, ValueError, "is for method='lasso' or your own algorithm"),
+        ({"outcome": "continuous"}, ValueError, "is for method='lasso' or 'mcp' or 'scad' or your own"),
         ({"method": "lasso", "outcome": "binary"}, ValueError, "and not for lasso"),
         ({"method": "lasso", "flips": 0.1}, ValueError, "flips=0.1 is for a binary outcome"),
         ({"method": "lasso", "noise": math.inf}, ValueError, "noise"),
@@ -244,7 +244,7 @@ def test_a_record_is_read_only_after_its_journey_from_a_worker():
 
 def test_a_worker_imports_nothing_heavy():
     heavy = {"sklearn", "matplotlib", "panel", "tqdm", "dask", "pandas", "scipy.stats"}
-    code = f"import sys, sparsity_core.experiments.workers; print(*{heavy} & set(sys.modules))"
+    code = f"import sys, sparsity_core.experiments; print(*{heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
 
 

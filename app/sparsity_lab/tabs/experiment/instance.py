@@ -61,9 +61,9 @@ def draw_couplings(close_up: CloseUp, threshold: float) -> Frame:
     relevant, error = np.count_nonzero(teacher), f"ε = {figures(record.generalization_error, 2)}"
     caption = f"**{found} of {relevant}** found, **{wrong}** false; {error}"
     if cut >= np.abs(teacher).max():
-        caption = f"J_th = {given(cut)} is **too high even for the teacher**; {error}"
+        caption = f"The threshold {given(cut)} is **too high even for the truth**; {error}"
     elif cut:
-        caption = f"Above J_th = {given(cut)}: {caption}"
+        caption = f"Above the threshold {given(cut)}: {caption}"
     return Frame(layers, x_range, (-reach, reach), caption=caption)
 
 

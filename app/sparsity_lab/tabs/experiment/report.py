@@ -19,7 +19,7 @@ IF_LOST = (
     "Press Run on the Experiment tab to repeat it: the same settings give the same points."
 )
 _GLUE = "\N{NO-BREAK SPACE}"
-_UNSOLVED = {INFEASIBLE: "infeasible (no zero-error student)", UNCONVERGED: "unconverged"}
+_UNSOLVED = {INFEASIBLE: "infeasible (no zero-error model)", UNCONVERGED: "unconverged"}
 _SETTINGS = settings_of(ExperimentSettings)
 
 
@@ -38,10 +38,10 @@ def why_hidden(setup: Setup, methods: tuple[str, ...], run: Run) -> str:
 
 
 def _progress(run: Run, shown: list[Series]) -> str:
-    share = f"{run.done:,} of {run.total:,} students"
+    share = f"{run.done:,} of {run.total:,} models"
     has_points = any(series.count(SOLVED).any() for series in shown)
     if run.status == RUNNING:
-        return f"**Running:** {share} trained." if run.done else "**Running:** waiting for the first student."
+        return f"**Running:** {share} trained." if run.done else "**Running:** waiting for the first model."
     if run.status == CANCELLED:
         points = "Each point is the mean of those that it got." if has_points else "There is no point to show."
         return f"**Cancelled** after {share}. {points}"
@@ -63,9 +63,9 @@ def sentence(setup: Setup, methods: tuple[str, ...], run: Run | None, refusal: s
         advice = f"**This cannot be run:** {refusal}."
     else:
         count = len(methods) * len(setup.alphas(methods)) * setup.instances
-        advice = f"**Press Run** to train {count:,} students with N = {setup.size} inputs."
+        advice = f"**Press Run** to train {count:,} models with N = {setup.size} inputs."
     if run is None:
-        return advice if refusal else f"The curves are the theory for N → ∞. Do real students land on them? {advice}"
+        return advice if refusal else f"The curves are the theory for N → ∞. Do real models land on them? {advice}"
     if difference := why_hidden(setup, methods, run):
         which = "run in progress has" if run.status == RUNNING else "last run had"
         return f"The {which} {difference}, so **its points are hidden**. {advice}"

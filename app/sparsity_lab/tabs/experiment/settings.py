@@ -40,7 +40,7 @@ class ExperimentSettings(ModelSettings):
         stops(1, (LIMITS.instances, 1)),
         "How many random problems each point is the mean of.",
     )
-    seed = Count(0, "Seed", "", (SEED.low, SEED.high), "The same seed draws the same teachers and examples.")
+    seed = Count(0, "Seed", "", (SEED.low, SEED.high), "The same seed draws the same true weights and examples.")
     patterns = Choice(
         "gaussian",
         "Patterns",
@@ -56,7 +56,7 @@ class ExperimentSettings(ModelSettings):
         "Between any two inputs of one group. Inputs of different groups are independent.",
     )
     group = Count(10, "Group size", "", stops(2, (50, 1)), "How many neighbouring inputs are correlated.")
-    inspect_method = Choice("convex", "Up close", _LABELS, "The method whose student is shown up close.")
+    inspect_method = Choice("convex", "Up close", _LABELS, "The method whose model is shown up close.")
     inspect_instance = Count(
         0,
         "Instance",

@@ -20,7 +20,7 @@ from .settings import CORRELATED, GROUP_SETTINGS, ExperimentSettings
 from .setup import Setup, refusal, review
 
 _NO_STUDENT = {
-    INFEASIBLE: "This instance is infeasible: no student fits all its examples.",
+    INFEASIBLE: "This instance is infeasible: no model fits all its examples.",
     UNCONVERGED: "The algorithm did not converge on this instance.",
 }
 
@@ -97,12 +97,12 @@ class Experiment(Tab):
         if record:
             return _NO_STUDENT.get(record.status, "")
         if self._refusal:
-            return "These settings cannot be run, so there is no student to show."
+            return "These settings cannot be run, so there is no model to show."
         if settings.inspect_instance >= settings.instances:
             return f"There is no instance {settings.inspect_instance}: the last is {settings.instances - 1}."
         if run and run.status == RUNNING and settings.inspect_method in run.methods:
-            return "This student is not trained yet."
-        return "Press Run to see a student beside its teacher."
+            return "This model is not trained yet."
+        return "Press Run to see a model beside the truth."
 
     def texts(self) -> dict[str, str]:
         setup, methods = Setup.of(self.settings), self.settings.methods
