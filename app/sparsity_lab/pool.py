@@ -72,6 +72,7 @@ class Job(Future[T]):
 class _Worker:
     number: int
     executor: Any = None
+    pid: int = 0
     is_ready: bool = False
     job: Job[Any] | None = None
 
@@ -222,13 +223,14 @@ class ProcessPool(Executor):
         # As Python exits, loky waits for running jobs. Only a hook that is registered after its own runs before it.
         threading._register_atexit(self.kill)  # type: ignore[attr-defined]
         worker.result(prepared, lambda: not self._is_open)
-        worker.is_ready = True
+        worker.pid, worker.is_ready = worker.result(worker.executor.submit(os.getpid), lambda: not self._is_open), True
 
     def _send(self, worker: _Worker, job: Job[T]) -> Any:
         if not self._is_open:
             raise CancelledError
-        if worker.is_ready:
-            with suppress(BrokenExecutor):  # It died while it was idle.
+        # It may have died while it was idle, which loky reports only a moment after the process has gone.
+        if worker.is_ready and psutil.pid_exists(worker.pid):
+            with suppress(BrokenExecutor):
                 return worker.executor.submit(job.call)
         self._start(worker)
         job.started = time.monotonic()

@@ -4,6 +4,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from sparsity_core import __version__
+from sparsity_lab import background
 from sparsity_lab.drawing import pictures
 from sparsity_lab.drawing.declaration import Axis, Frame, Layer, Plot, xy
 from sparsity_lab.settings import link
@@ -28,6 +29,8 @@ def ask_for(visit, plot, zoom):
 def test_a_picture_has_the_zoom_and_says_what_is_pinned(monkeypatch):
     figures = []
     monkeypatch.setattr(Figure, "savefig", lambda figure, *_, **__: figures.append(figure))
+    # The pool's processes would not have that patch.
+    monkeypatch.setattr(background, "submit", lambda call, *_, **__: background._threads.submit(call))
     visit = Visit("norm=convex&alpha=0.6")
     visit.request({"action": "pin"})
     ask_for(visit, "density", [[1, 2.5], [0.001, 0.1]])

@@ -118,7 +118,7 @@ def test_a_smooth_curve_has_one_branch_and_no_transition(settings):
         ({"field": 3}, "L0 has no meaning at a finite field"),
         ({"norm": "L1", "beta": 2}, "infinite field has no meaning"),
         ({"norm": "L1", "field": -1}, "field must be"),
-        ({"norm": "L1", "field": 1, "beta": 2e6}, "beta must be at most"),
+        ({"norm": "L1", "field": 1, "beta": 2e6}, "beta must be a number in"),
     ],
 )
 def test_folds_are_refused_the_settings_that_solve_is(settings, message):

@@ -91,6 +91,8 @@ def run(arguments: argparse.Namespace) -> int:
     from sparsity_lab.server.bundles import compressed_routes
 
     logging.basicConfig(format="%(asctime)s %(message)s")
+    # Its only warning is that a visitor left before the reply.
+    logging.getLogger("bokeh.server.views.ws").setLevel(logging.ERROR)
     try:
         # This also makes Ctrl-C stop the event loop.
         server = get_server(

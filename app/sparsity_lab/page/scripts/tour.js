@@ -85,7 +85,7 @@ function keepPlotInView(page, panels) {
     following &&= Boolean(panel)
     if (!following) return
     const content = document.querySelector(".tab:not([hidden]) > .content")
-    const card = page.cards[panel.dataset.shows]?.element
+    const card = page.cards[panel.dataset.shows || page.values.enlarge]?.element
     // On a wide screen the headline stays above the plot. A phone has room for the plot alone.
     const headline = [...content.querySelectorAll(".summary")].find((summary) => !summary.closest("[hidden]"))
     content.style.scrollPaddingTop = headline && !isNarrow ? `calc(${headline.offsetHeight}px + 2 * var(--gap))` : ""

@@ -45,7 +45,8 @@ def draw_recovery(many_samples: int, many_features: int, many_relevant: int) -> 
     return Frame(layers, (1, many_features), y_range, caption=f"from **{needed:,}** samples")
 
 
-def draw_winner(regression: Regression) -> Frame:
+def draw_winner(regression: Regression, many_map: str) -> Frame:
+    """It names `many_map` so that a download records it: without it, those settings would open on the other map."""
     problem = replace(regression, many_correlation=0).problem
     found = margins(np.array([rival.best.error for rival in rivals(problem)]))
     caption = f"here **{_RIVALS[found.argmax()].name}, by {found.max():.0%}**" if found.max() >= 0.01 else "here a tie"
