@@ -19,6 +19,8 @@ ROOT = Path(__file__).resolve().parents[2]
 PROJECTOR, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 844}
 LAPTOP = {"width": 1366, "height": 650}
 """What a browser leaves of a 1366×768 screen."""
+PATIENCE_MS = 120_000
+"""Other tests share the cores, so only a wait this long means that something hangs."""
 ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE 127.0.0.1"
 
 
@@ -128,6 +130,7 @@ class Visitor:
         self.url, self.problems = url, []
         self.context = context or browser.new_context(viewport=viewport, **options)
         self.page = self.context.new_page()
+        self.page.set_default_timeout(PATIENCE_MS)
         self.page.on("request", self._check_host)
         self.page.on("pageerror", lambda error: self.problems.append(error.stack))
         self.page.on("console", lambda line: line.type == "error" and self.problems.append(line.text))

@@ -13,8 +13,8 @@ LAYERS = """() => Object.fromEntries(Object.entries(sparsityLab.cards)
     [`${plot}/${name}`, [...data_source.get_column("x"), ...data_source.get_column("y")]])))"""
 WATCH = """async () => {
   const {prototype} = (await import("lab/prefetch.js")).Prefetch, {add} = prototype
-  window.pieces = 0
-  prototype.add = async function (message) { await add.call(this, message); window.pieces++ }
+  window.pieces = []
+  prototype.add = async function (message) { await add.call(this, message); window.pieces.push(message.piece) }
 }"""
 
 
@@ -42,9 +42,9 @@ def page(watched, proxy):
 
 def with_recording(page, query):
     """A pointer on the slider first fetches α = 0.68, 0.72 and so on, to 1.12."""
-    page.go(query).page.evaluate("window.pieces = 0")
+    page.go(query).page.evaluate("window.pieces = []")
     page.slider("alpha").hover()
-    page.page.wait_for_function("window.pieces > 0")
+    page.page.wait_for_function("window.pieces.includes('0.68')")
     return page
 
 
@@ -98,7 +98,7 @@ def test_a_recording_of_other_settings_is_never_shown(page, proxy):
 
 
 def test_a_visitor_who_reads_or_moves_other_controls_fetches_nothing(page):
-    page.go("noise=0.08").page.evaluate("window.pieces = 0")
+    page.go("noise=0.08").page.evaluate("window.pieces = []")
     page.slider("sparsity").press("ArrowRight")
     page.type("alpha", 0.9).type("noise", 0.09)
-    assert page.page.evaluate("window.pieces") == 0
+    assert page.page.evaluate("window.pieces") == []

@@ -10,8 +10,6 @@ from sparsity_lab.tabs.lesson import read_lesson, state_of
 from sparsity_lab.tabs.tour import LESSONS, STEPS
 from tests.browser import harness
 
-PATIENCE = 120_000
-"""In milliseconds. A new server, a plan or a map can take long on a busy machine."""
 PRESS_AT_ONCE = """keys => keys.forEach(key =>
   document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true, cancelable: true})))"""
 
@@ -117,7 +115,6 @@ def answers_among(text, step, settings=""):
 
 
 def assert_steps_can_be_taught(page, steps):
-    page.page.set_default_timeout(PATIENCE)
     is_wide = page.page.viewport_size["width"] > 900
     for step, asking in [(each, asks) for each in steps for asks in (True, False) if each.question or not asks]:
         seen, where = page.page.evaluate(SCREEN, step.plot or state_of(step, True).enlarge), (step.title, asking)
@@ -152,7 +149,6 @@ def test_so_has_each_step_of_a_lesson(browser, lesson):
     with harness.own_command("--tour", lesson) as server:
         for screen in ("laptop", "phone"):
             page = harness.Visitor(browser, server.url, **SCREENS[screen])
-            page.page.set_default_timeout(PATIENCE)
             assert_steps_can_be_taught(page.open("tour=1"), read_lesson(LESSONS.get(lesson, harness.ROOT / lesson)))
             assert page.problems == []
             page.context.close()
