@@ -113,5 +113,5 @@ def test_explore_prints_on_one_page_with_its_plots(firefox, served):
     (page,) = firefox.open(f"{served}?theme=dark").printed()
     words = page.extract_text()
     # The axes' titles are only in the pictures that stand in for the plots. Firefox prints bold type as outlines.
-    for phrase in ("L0 ignores it", "density P(J)", "examples per input", "share of the relevant inputs"):
+    for phrase in ("round: no zero", "density P(J)", "examples per input", "share of the relevant inputs"):
         assert phrase in words
