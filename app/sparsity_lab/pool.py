@@ -21,6 +21,7 @@ from typing import Any, TypeVar
 
 import loky
 import psutil
+from loky.backend.context import LokyContext
 
 T = TypeVar("T")
 
@@ -214,7 +215,9 @@ class ProcessPool(Executor):
     def _start(self, worker: _Worker) -> None:
         worker.stop()
         arguments = os.getpid(), self._niceness if worker.number else 0
-        worker.executor = loky.ProcessPoolExecutor(1, initializer=_enter, initargs=arguments, env=_ONE_THREAD)
+        # The context that is registered as "loky" becomes joblib's copy once scikit-learn is imported.
+        start = {"context": LokyContext(), "initializer": _enter, "initargs": arguments, "env": _ONE_THREAD}
+        worker.executor = loky.ProcessPoolExecutor(1, **start)
         if sys.platform != "win32":
             # The process inherits this mask, which guards it until `_enter`. Starting the tracker would lift it.
             resource_tracker.ensure_running()

@@ -174,3 +174,9 @@ def test_a_batch_that_is_cancelled_or_fails_stops_its_other_tasks_and_no_other_b
     wait_until(lambda: not is_alive(process) and not pool._clients)
     dead = Batch([partial(os._exit, 1)], int)
     assert (ended(dead), dead.failure) == (FAILED, "a worker process died, perhaps for lack of memory")
+
+
+def test_a_process_is_not_started_by_joblibs_copy_of_loky(pool):
+    import joblib  # noqa: F401
+
+    assert not pool.submit(lambda: "joblib" in sys.modules).result(60)
