@@ -11,17 +11,16 @@ import time
 import numpy as np
 
 from sparsity_lab.tabs.registry import SETTINGS
+from tests import light_client
 from tests.benchmarks.release import (
     cpu_milliseconds,
     heading,
     processes,
-    released_client,
     released_folder,
     row,
     servers,
     until_idle,
 )
-from tests.light_client import LightClient
 
 CLASS, LECTURE, DRAG_SECONDS = 30, 100, 6
 FRAME_SECONDS = 1 / 60
@@ -53,6 +52,18 @@ HEAVY_WORK = {
     "a run": lambda turn: [] if turn else [{"open": "tab=experiment&size=800&methods=L1"}, {"action": "run"}],
     "a plan's check": lambda turn: [] if turn else [{"open": "tab=plan"}, {"action": "check"}],
 }
+
+
+class LightClient(light_client.LightClient):
+    async def reply_to(self, asked):
+        """On a busy server news can overtake the reply before it. The page then asks for it afterwards."""
+        has_news = False
+        while (message := await self.receive()).get("id") != asked:
+            has_news |= "news" in message
+        self._keep(message)
+        if has_news:
+            self._pieces.insert(0, '{"news": true}\n')
+        return message
 
 
 async def longest_hold(server, work):
@@ -263,7 +274,7 @@ def main(wanted):
     command = "sparsity-lab serve --share"
     heading(command)
     with released_folder() as folder, servers(command, folder) as (today, release):
-        both = (today, LightClient), (release, released_client(folder))
+        both = (today, LightClient), (release, LightClient)
         for part in (part for part in PARTS if part.__name__ in wanted or not wanted):
             if part is beside_heavy_work:
                 asyncio.run(wake(*both[0]))

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import os
-import runpy
 import shutil
 import subprocess
 import tempfile
@@ -39,10 +38,6 @@ def servers(command, folder):
     with start() as today, start(cwd=folder, environment=os.environ | {"PYTHONPATH": path}) as release:
         yield today, release
         assert "Traceback" not in today.log, today.log
-
-
-def released_client(folder):
-    return runpy.run_path(folder / "tests/light_client.py")["LightClient"]
 
 
 def processes(server):

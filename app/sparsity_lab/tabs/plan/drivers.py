@@ -44,6 +44,9 @@ def _changes(design: Design, way: int) -> dict[str, float | str]:
 
 def _others(design: Design) -> Iterator[tuple[str, int, str, float]]:
     """For each change that acts: its layer, its height, its value in words, and the samples then needed."""
+    if not (design.plan_correlation or design.plan_pilot):
+        # The groups' controls are hidden, so a correlation is tried in the usual groups.
+        design = replace(design, plan_group=min(PlanSettings.plan_group, design.plan_inputs), plan_together=1)
     for way, sign in _WAYS.items():
         for name, value in _changes(design, sign).items():
             setting, row = PlanSettings.param[f"plan_{name}"], "signal" if name in ("auc", "r2") else name
