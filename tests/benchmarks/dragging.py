@@ -45,12 +45,13 @@ def rest(server):
 
 
 def rates(visitor, server):
-    """Of a first drag at settings that nothing has computed, with no hover before it, and of the two that follow."""
+    """Of a first drag at settings that nothing has computed, with no hover before it, of the next two, and of one at rest."""
     visitor.go(next(NEW_SETTINGS))
     ends = ("0.3", "1.5"), ("1.5", "0.3"), ("0.3", "1.5")
     first, *later = (visitor.settle().page.evaluate(DRAG, [*pair, 2000]) for pair in ends)
     rest(server)
-    return first[0], *np.mean(later, axis=0)
+    recorded = visitor.settle().page.evaluate(DRAG, [*ends[1], 2000])
+    return first[0], np.mean(later, axis=0)[0], *recorded
 
 
 def main():
@@ -64,7 +65,7 @@ def main():
         turns = [list(map(rates, visitors, [*both, *both])) for _ in range(TURNS)]
         medians = [[median(values) for values in zip(*own, strict=True)] for own in zip(*turns, strict=True)]
         for link, pair in (("on loopback", medians[:2]), ("over 100 ms", medians[2:])):
-            measures = ("States in a first drag", "States in later drags", "Frames in those")
+            measures = ("States in a first drag", "States in the next two", "States once recorded", "Frames in that")
             for measure, *values in zip(measures, *pair, strict=True):
                 row(f"{measure}, {link}, a second", values)
         assert [problem for visitor in visitors for problem in visitor.problems] == []

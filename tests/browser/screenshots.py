@@ -14,6 +14,7 @@ def main():
         for name, query in VIEWS.items():
             visitor = Visitor(browser, server.url, device_scale_factor=1.5).open(query)
             visitor.settle().page.screenshot(path=ROOT / "assets" / "screenshots" / f"{name}.png")
+            visitor.context.close()
 
 
 if __name__ == "__main__":
