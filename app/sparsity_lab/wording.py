@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 
 from markupsafe import Markup, escape
 
@@ -39,6 +40,12 @@ def share(value: float) -> str:
 def given(value: float) -> str:
     """A value that the visitor chose, without padding."""
     return "∞" if math.isinf(value) else f"{value:.6g}".replace("-", "−")
+
+
+def listed(items: Iterable[str]) -> str:
+    """As in "a, b and c"."""
+    *others, last = [*items] or [""]
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def teacher_words(teacher: str | tuple[float, ...]) -> str:

@@ -8,7 +8,7 @@ from scipy.interpolate import PchipInterpolator
 
 from sparsity_core.model.penalties import MCP
 from sparsity_core.numerics.arrays import Array
-from sparsity_core.theory.fits import best_errors
+from sparsity_core.theory.solver import curve
 
 from .many import MANY_SAMPLES, R2, ManyFeatures, in_theorys_units
 
@@ -34,7 +34,7 @@ def rivals(problem: ManyFeatures) -> tuple[ManyFeatures, ...]:
 
 @lru_cache(maxsize=256)
 def _least_errors(problem: ManyFeatures) -> Array:
-    return 1 - problem.r2 + problem.r2 * best_errors(in_theorys_units(problem)[0], _SAMPLES / problem.features)
+    return 1 - problem.r2 + problem.r2 * curve(in_theorys_units(problem)[0], _SAMPLES / problem.features).squared_error
 
 
 def margins(errors: Array) -> Array:

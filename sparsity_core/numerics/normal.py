@@ -1,4 +1,4 @@
-"""The standard normal distribution, and Gauss–Legendre rules to integrate against it."""
+"""The standard normal distribution."""
 
 import math
 
@@ -30,9 +30,3 @@ def tails(x: Array) -> tuple[Array, Array]:
 def hazard(x: Array) -> Array:
     """φ(x)/H(x), the inverse of Mills' ratio. It tends to x on the right, and to 0 on the left."""
     return np.asarray(math.sqrt(2 / math.pi) / erfcx(x / math.sqrt(2)))
-
-
-def legendre(count: int) -> tuple[Array, Array]:
-    """Nodes and weights for an integral over [0, 1]."""
-    nodes, weights = np.polynomial.legendre.leggauss(count)
-    return (nodes + 1) / 2, weights / 2

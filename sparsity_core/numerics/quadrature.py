@@ -1,17 +1,21 @@
 """Gauss–Legendre rules for integrands with a sharp feature at one end of a smooth stretch."""
 
-from functools import lru_cache
+from functools import cache
 
 import numpy as np
 
 from .arrays import Array
-from .normal import legendre
 
 REACH = 8.0
 """How many standard deviations of a normal weight are integrated over."""
 _EVEN_PARTS = 8
 
-unit_rule = lru_cache(maxsize=16)(legendre)
+
+@cache
+def legendre(count: int) -> tuple[Array, Array]:
+    """Nodes and weights for an integral over [0, 1]."""
+    nodes, weights = np.polynomial.legendre.leggauss(count)
+    return (nodes + 1) / 2, weights / 2
 
 
 def graded_rule(length: Array, finest: Array, size: int) -> tuple[Array, Array]:
@@ -19,7 +23,7 @@ def graded_rule(length: Array, finest: Array, size: int) -> tuple[Array, Array]:
 
     The spacing grows geometrically from the scale `finest`, and levels off at an eighth of the length.
     """
-    nodes, weights = unit_rule(size)
+    nodes, weights = legendre(size)
     coarsest = np.maximum(length, 1e-100)[..., None] / _EVEN_PARTS
     slope = -np.expm1(-finest[..., None] / coarsest)
     span = np.log1p(np.expm1(_EVEN_PARTS) / slope)

@@ -7,7 +7,7 @@ from sparsity_core.numerics.arrays import Array
 
 from .penalised import Penalised
 from .problem import Model
-from .solver import curve, solution_at, verified
+from .solver import solution_at, verified
 
 
 def fits(model: Model, alphas: Array, penalties: Array | None = None, near: Solution | None = None) -> list[Solution]:
@@ -15,11 +15,6 @@ def fits(model: Model, alphas: Array, penalties: Array | None = None, near: Solu
     assert isinstance(model.solver, Penalised)
     saddles = verified(model, model.solver.at(alphas, penalties, near))
     return [solution_at(model, saddles, index) for index in range(alphas.size)]
-
-
-def best_errors(model: Model, alphas: Array) -> Array:
-    """The least squared error at each α, or NaN where no penalty is stable."""
-    return curve(model, alphas).squared_error
 
 
 def least_penalties(model: Model, alphas: Array, lowest: float) -> Array:

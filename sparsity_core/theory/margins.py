@@ -12,7 +12,8 @@ from scipy.special import ndtr
 
 from sparsity_core.numerics.arrays import Array
 from sparsity_core.numerics.newton import newton
-from sparsity_core.numerics.normal import PEAK, density, legendre, tail
+from sparsity_core.numerics.normal import PEAK, density, tail
+from sparsity_core.numerics.quadrature import legendre
 
 
 class Load(NamedTuple):

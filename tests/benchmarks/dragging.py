@@ -45,7 +45,7 @@ def rest(server):
 
 
 def rates(visitor, server):
-    """Of a first drag at settings that nothing has computed, with no hover before it, of the next two, and of one at rest."""
+    """Of a first drag at new settings, with no hover before it, of the next two, and of one with all recorded."""
     visitor.go(next(NEW_SETTINGS))
     ends = ("0.3", "1.5"), ("1.5", "0.3"), ("0.3", "1.5")
     first, *later = (visitor.settle().page.evaluate(DRAG, [*pair, 2000]) for pair in ends)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from sparsity_lab.settings.methods import METHODS
-from sparsity_lab.wording import figures, given
+from sparsity_lab.wording import figures, given, listed
 
 from .declaration import EMPTY, Frame, Layer, Plot
 
@@ -57,8 +57,7 @@ def standing(panels: Sequence[tuple[Plot, Frame]], values: Mapping[str, Any]) ->
     found = [(plot, *each) for plot, frame in panels for each in _inexact(plot, frame, values).items()]
     if not found:
         return ""
-    *others, last = dict.fromkeys(METHODS[key].label for _, _, key in found)
-    names = f"{', '.join(others)} and {last}" if others else last
+    names = listed(dict.fromkeys(METHODS[key].label for _, _, key in found))
     if any(_is_corrected(*each, values) for each in found):
         return f"{names}: approximate. The corrected theory is not peer reviewed."
     return f"{names}: approximate, in the paper's theory."

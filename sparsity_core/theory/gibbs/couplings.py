@@ -13,7 +13,7 @@ from sparsity_core.model.teacher import Shape
 from sparsity_core.numerics import half_line
 from sparsity_core.numerics.arrays import Array, in_batches
 from sparsity_core.numerics.normal import PEAK
-from sparsity_core.numerics.quadrature import unit_rule
+from sparsity_core.numerics.quadrature import legendre
 
 _WINDOW = 12.0
 """Deviations of the drive that are kept on each side of the integrand's estimated peak."""
@@ -127,7 +127,7 @@ class ThermalCouplings:
         top = heights.max(axis=1)
         matters = np.maximum(heights[:, :-1], heights[:, 1:]) >= top[:, None] - _NEGLIGIBLE
         rows, panels = np.nonzero(matters & (lengths > 0))
-        nodes, weights = unit_rule(8)
+        nodes, weights = legendre(8)
         drives = edges[rows, panels, None] + lengths[rows, panels, None] * nodes
         # At an absurd |J| rounding exceeds the true rise above the highest edge, and must not overflow.
         relative = np.exp(np.minimum(log_integrand(rows, drives) - top[rows, None], _NEGLIGIBLE))

@@ -20,7 +20,7 @@ from sparsity_core.model.saddles import FEWEST
 from sparsity_core.model.teacher import Teacher
 from sparsity_core.numerics.arrays import Array, in_batches
 from sparsity_core.numerics.normal import density
-from sparsity_core.numerics.quadrature import unit_rule
+from sparsity_core.numerics.quadrature import legendre
 from sparsity_core.theory.shrinkage import ShrunkField
 
 from .independent import NoCouplings
@@ -101,7 +101,7 @@ class Bent:
         # From here the axes are the nodes, the nudges and the panels.
         rows, part, low, high = self._panels(shrinking, means, widths[0], 1.8 * math.sqrt(count))
         s, tau, g, m = (x[:, rows] for x in (signal, threshold, step, abs(least)))
-        (nodes, rule), width = np.array(unit_rule(count))[..., None, None], widths[:, rows, part]
+        (nodes, rule), width = np.array(legendre(count))[..., None, None], widths[:, rows, part]
         errors = low + (high - low) * nodes
         w = errors + means[rows, part]
         x = w / unit[:, rows]

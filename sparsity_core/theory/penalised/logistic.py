@@ -21,7 +21,7 @@ from sparsity_core.model.options import PENALTY
 from sparsity_core.model.teacher import Teacher
 from sparsity_core.numerics.arrays import Array, in_batches
 from sparsity_core.numerics.normal import PEAK, density
-from sparsity_core.numerics.quadrature import unit_rule
+from sparsity_core.numerics.quadrature import legendre
 
 from .parts import Averages, Prediction, Student
 
@@ -108,7 +108,7 @@ class _Nodes(NamedTuple):
 
     @classmethod
     def of(cls, order: int, edges: Array, examples: _Class) -> "_Nodes":
-        widths, (nodes, weights) = np.diff(edges), unit_rule(order)
+        widths, (nodes, weights) = np.diff(edges), legendre(order)
         used = widths > 0
         used[:, 0] = True
         rows, panels = np.nonzero(used)

@@ -9,7 +9,8 @@ from scipy.special import log_ndtr, logsumexp
 
 from sparsity_core.model.teacher import Teacher
 from sparsity_core.numerics.arrays import Array, in_batches
-from sparsity_core.numerics.normal import PEAK, legendre
+from sparsity_core.numerics.normal import PEAK
+from sparsity_core.numerics.quadrature import legendre
 
 from .site import Cluster, Rule
 

@@ -10,8 +10,8 @@ import numpy as np
 from scipy.special import expit, log_ndtr, ndtr
 
 from sparsity_core.numerics.arrays import Array
-from sparsity_core.numerics.normal import density, legendre
-from sparsity_core.numerics.quadrature import graded_rule
+from sparsity_core.numerics.normal import density
+from sparsity_core.numerics.quadrature import graded_rule, legendre
 
 from .site import REACH, beyond, normal_distortion
 

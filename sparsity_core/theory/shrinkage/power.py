@@ -9,7 +9,8 @@ import numpy as np
 from scipy.special import gammainc, ndtr
 
 from sparsity_core.numerics.arrays import Array
-from sparsity_core.numerics.normal import density, legendre, tail
+from sparsity_core.numerics.normal import density, tail
+from sparsity_core.numerics.quadrature import legendre
 
 from .rules import Response, Shrinkage
 

@@ -1,14 +1,12 @@
 """What the Experiment tab says of a run."""
 
-from collections.abc import Iterable
-
 from markupsafe import Markup
 
 from sparsity_core.experiments import INFEASIBLE, SOLVED, UNCONVERGED
 from sparsity_lab.settings.kinds import settings_of
 from sparsity_lab.settings.methods import SIMULATED
 from sparsity_lab.tabs.shared.batch import CANCELLED, FAILED, RUNNING
-from sparsity_lab.wording import given, rich
+from sparsity_lab.wording import given, listed, rich
 
 from .run import Run, Series
 from .settings import ExperimentSettings
@@ -23,18 +21,13 @@ _UNSOLVED = {INFEASIBLE: "infeasible (no zero-error model)", UNCONVERGED: "uncon
 _SETTINGS = settings_of(ExperimentSettings)
 
 
-def _listed(items: Iterable[str]) -> str:
-    *others, last = items
-    return f"{', '.join(others)} and {last}" if others else last
-
-
 def why_hidden(setup: Setup, methods: tuple[str, ...], run: Run) -> str:
     """What sets the run apart, if these settings show none of its points."""
     if run.setup != setup:
         changes = zip(Setup._fields, run.setup, setup, strict=True)
         differences = ((_SETTINGS[name], was) for name, was, now in changes if was not in (now, None))
-        return _listed(f"{getattr(each, 'symbol', '') or each.label} = {each.write(was)}" for each, was in differences)
-    return "" if set(run.methods) & set(methods) else f"only {_listed(SIMULATED[key].label for key in run.methods)}"
+        return listed(f"{getattr(each, 'symbol', '') or each.label} = {each.write(was)}" for each, was in differences)
+    return "" if set(run.methods) & set(methods) else f"only {listed(SIMULATED[key].label for key in run.methods)}"
 
 
 def _progress(run: Run, shown: list[Series]) -> str:

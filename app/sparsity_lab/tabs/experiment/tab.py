@@ -6,8 +6,7 @@ from typing import Any
 
 from sparsity_core.experiments import INFEASIBLE, UNCONVERGED, Record
 from sparsity_lab.settings.methods import SIMULATED
-from sparsity_lab.tabs.shared.batch import FINISHED, RUNNING
-from sparsity_lab.tabs.shared.progress import progress_bar
+from sparsity_lab.tabs.shared.batch import FINISHED, RUNNING, progress_bar
 from sparsity_lab.tabs.shared.tab import Tab, View
 from sparsity_lab.wording import given
 
@@ -129,7 +128,7 @@ class Experiment(Tab):
                 setup = Setup.of(self.settings)
                 setup.check(self.settings.methods)
                 self.close()
-                self.run = Run(setup, tuple(self.settings.methods), self._redraw_if_in_view)
+                self.run = Run(setup, tuple(self.settings.methods), self.refresh)
             case "cancel":
                 self.close()
             case "restore":
@@ -152,10 +151,6 @@ class Experiment(Tab):
             self.run.catch_up()
         if self.run and self.run.status != FINISHED:
             raise ValueError(f"the experiment stopped after {self.run.done:,} of its {self.run.total:,} students")
-
-    def _redraw_if_in_view(self) -> None:
-        if self.settings.tab == self.name:
-            self.refresh()
 
     def close(self) -> None:
         if self.run:

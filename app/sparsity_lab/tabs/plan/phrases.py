@@ -3,7 +3,7 @@
 from sparsity_core import Pilot
 from sparsity_core.analysis import plans
 from sparsity_core.experiments import Check
-from sparsity_lab.wording import given
+from sparsity_lab.wording import given, listed
 
 _DECISIVE = 0.945
 """An AUC or R² from which the inputs all but decide the outcome as it is recorded. It shows as 0.95."""
@@ -106,7 +106,7 @@ def caution(study: plans.Study, emphasis: str = "") -> str:
         "as many cases as controls": study.cases == 0.5,
         "equal effects": study.teacher == "ternary" and study.relevant > 1,
     }
-    held = " and ".join(", ".join(hope for hope, holds in hopes.items() if holds).rsplit(", ", 1))
+    held = listed(hope for hope, holds in hopes.items() if holds)
     if decisive and independent:
         return f"{emphasis}This is a best case:{emphasis} {held}."
     return held and f"The plan assumes {held}, which may be optimistic."

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from sparsity_core import Pilot
-from sparsity_lab.tabs.shared.batch import RUNNING
-from sparsity_lab.tabs.shared.progress import progress_bar
+from sparsity_lab.tabs.shared.batch import RUNNING, progress_bar
 from sparsity_lab.tabs.shared.tab import Tab, Texts, View
 
 from . import sentences
@@ -59,7 +58,7 @@ class Plan(Tab):
         match action.split(" "):
             case ["check"]:
                 self._cancel_check()
-                self._trial = Trial(self._design.keywords(), self._redraw_if_in_view)
+                self._trial = Trial(self._design.keywords(), self.refresh)
             case ["cancel"]:
                 self._cancel_check()
             case ["upload", start, size, piece]:
@@ -69,11 +68,7 @@ class Plan(Tab):
 
     def _use_pilot(self, pilot: Pilot | None) -> None:
         self.settings.plan_pilot = pilot or self.settings.plan_pilot
-        self._redraw_if_in_view()
-
-    def _redraw_if_in_view(self) -> None:
-        if self.settings.tab == self.name:
-            self.refresh()
+        self.refresh()
 
     def _cancel_check(self) -> None:
         if self._trial:

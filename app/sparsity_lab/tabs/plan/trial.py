@@ -14,17 +14,13 @@ STUDIES = 50
 _WAITING = "Simulating the study at its real size…"
 
 
-def _simulated(keywords: dict[str, Any], index: int) -> tuple[Plan, StudyResult] | str:
-    """One study, or why there is none. The worker makes the plan too, and caches it: that would hold up the server."""
-    try:
-        found = plan(**keywords)
-        study = study_calls(found, STUDIES, 0)[index]
-    except ValueError as error:
-        return str(error)
-    return found, study()
+def _simulated(keywords: dict[str, Any], index: int) -> tuple[Plan, StudyResult]:
+    """The worker makes the plan too, and caches it: that would hold up the server."""
+    found = plan(**keywords)
+    return found, study_calls(found, STUDIES, 0)[index]()
 
 
-class Trial(Batch[tuple[Plan, StudyResult] | str]):
+class Trial(Batch[tuple[Plan, StudyResult]]):
     """`keywords` are those of `plan`."""
 
     def __init__(self, keywords: dict[str, Any], changed: Callable[[], None]) -> None:
@@ -33,10 +29,7 @@ class Trial(Batch[tuple[Plan, StudyResult] | str]):
 
     @property
     def report(self) -> str:
-        status, results = self.status, self.results.copy()
-        studies = [result for result in results if not isinstance(result, str)]
-        if results and not studies:
-            return f"This cannot be checked: {results[0]}."
+        status, studies = self.status, self.results.copy()
         start = {
             RUNNING: "So far, " if studies else _WAITING,
             CANCELLED: "Cancelled. ",

@@ -3,7 +3,6 @@
 import asyncio
 import base64
 from collections.abc import Callable
-from functools import partial
 
 from sparsity_core import Pilot
 from sparsity_core.analysis import discovery
@@ -12,21 +11,13 @@ from sparsity_lab.tabs.shared.batch import RUNNING, Batch
 MOST_BYTES = 40_000_000
 
 
-def _summary(content: bytes, inputs: int) -> Pilot | str:
-    """Or why there is none."""
-    try:
-        return Pilot.of(discovery.read_table(content), inputs)
-    except ValueError as error:
-        return str(error)
-
-
 class Upload:
     """`done` is called on the event loop, with the summary or with None. `report` says how far it has come."""
 
     def __init__(self, done: Callable[[Pilot | None], None]) -> None:
         self.report, self._done = "", done
         self._content = bytearray()
-        self._batch: Batch[Pilot | str] | None = None
+        self._batch: Batch[Pilot] | None = None
 
     def receive(self, start: int, size: int, piece: str, inputs: int) -> None:
         """The bytes from `start` on, in base64, of a file of this `size`, for a study of so many `inputs`."""
@@ -40,20 +31,20 @@ class Upload:
         if len(self._content) < size:
             self.report = f"Uploading: {len(self._content) / size:.0%}"
             return
-        reading, self._content = partial(_summary, bytes(self._content), inputs), bytearray()
+        whole, self._content = bytes(self._content), bytearray()
         self.report, loop = "Reading the pilot…", asyncio.get_running_loop()
 
         def changed() -> None:
             if not loop.is_closed():
                 loop.call_soon_threadsafe(self._finish)
 
-        self._batch = Batch([reading], changed)
+        self._batch = Batch([lambda: Pilot.of(discovery.read_table(whole), inputs)], changed)
 
     def _finish(self) -> None:
         if self._batch and self._batch.status != RUNNING:
-            (result,), self._batch = self._batch.results or [self._batch.failure], None
-            self.report = f"Not used: {result}." if isinstance(result, str) else ""
-            self._done(None if isinstance(result, str) else result)
+            batch, self._batch = self._batch, None
+            self.report = batch.failure and f"Not used: {batch.failure}."
+            self._done(next(iter(batch.results), None))
 
     def cancel(self) -> None:
         if self._batch:

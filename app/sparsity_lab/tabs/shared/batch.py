@@ -7,6 +7,8 @@ from concurrent.futures import BrokenExecutor, Future
 from contextlib import nullcontext
 from typing import Generic, TypeVar
 
+from markupsafe import Markup
+
 from sparsity_lab import background
 from sparsity_lab.pool import Client
 
@@ -19,10 +21,14 @@ TICK_SECONDS = 0.25
 """How often a page hears of new results."""
 
 
+def progress_bar(done: int, total: int, label: str) -> Markup:
+    return Markup('<progress aria-label="{}" value="{}" max="{}"></progress>').format(label, done, total)
+
+
 class Batch(Generic[T]):
     """It starts when made, and calls `changed` from another thread.
 
-    Read `status` before `results`: a batch that has ended has them all.
+    Read `status` before `results`: a batch that has ended has them all. A task's ValueError becomes its `failure`.
     """
 
     def __init__(self, tasks: Iterable[Callable[[], T]], changed: Callable[[], None]) -> None:
@@ -53,7 +59,7 @@ class Batch(Generic[T]):
         with self._lock:
             if self.status != RUNNING:
                 return
-            if isinstance(error := job.exception(), BrokenExecutor):
+            if isinstance(error := job.exception(), BrokenExecutor | ValueError):
                 self._end(FAILED, str(error))
             elif error:
                 log.error("An experiment failed", exc_info=error)

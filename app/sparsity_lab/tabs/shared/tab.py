@@ -52,7 +52,11 @@ class Tab:
         cls.plots = tuple(dict.fromkeys(plot for view in cls.views.values() for plot in view.plots))
 
     def __init__(self, settings: Any, refresh: Callable[[], None]) -> None:
-        self.settings, self.refresh = settings, refresh
+        self.settings, self._refresh = settings, refresh
+
+    def refresh(self) -> None:
+        if self.settings.tab == self.name:
+            self._refresh()
 
     @classmethod
     def view_at(cls, settings: Any) -> View:
