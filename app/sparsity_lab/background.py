@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache, partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import psutil
 
@@ -26,8 +26,10 @@ HEAD_START_SECONDS = 0.06
 """How long a thread's job runs alone. Threads share one core, so side by side none would be quicker."""
 CORES = min(os.cpu_count() or 1, 4)
 
-_threads = ThreadPoolExecutor(1 + CORES, thread_name_prefix="quick")
+_threads = ThreadPoolExecutor(max(CORES, 2), thread_name_prefix="quick")
 _interpreter = threading.Lock()
+_unfinished: set[Future[Any]] = set()
+"""The threads' jobs."""
 _is_crowded = False
 
 
@@ -40,14 +42,18 @@ def shared_pool() -> ProcessPool:
 
 
 def expect_a_crowd() -> None:
-    """From now on each core has a process ready, which also takes quick work while the threads have their own."""
+    """From now on each core has a process ready, which also takes quick work whenever that comes from several pages."""
     global _is_crowded
     _is_crowded = True
     shared_pool().keep_warm(CORES)
 
 
+def has_a_queue() -> bool:
+    return len(_unfinished) > CORES
+
+
 def _quickly(call: Callable[[], T], client: Client) -> T:
-    if _is_crowded and _interpreter.locked() and (job := client.pool.add_if_idle(Job(call, client))):
+    if _is_crowded and len(_unfinished) > 1 and (job := client.pool.add_if_idle(Job(call, client))):
         return job.result()
     is_alone = _interpreter.acquire(timeout=HEAD_START_SECONDS)
     try:
@@ -59,4 +65,8 @@ def _quickly(call: Callable[[], T], client: Client) -> T:
 
 def submit(call: Callable[[], T], client: Client, slow: bool) -> Future[T]:
     """Either way it may run in a process, so the call and its result must pickle."""
-    return client.submit(call) if slow else _threads.submit(_quickly, call, client)
+    if slow:
+        return client.submit(call)
+    _unfinished.add(job := _threads.submit(_quickly, call, client))
+    job.add_done_callback(_unfinished.discard)
+    return job

@@ -1,17 +1,20 @@
 """What one page shows, so that it is sent only what has changed, and told what is out of date."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache, partial
 from typing import Any
 
 from markupsafe import Markup
 
+from sparsity_lab import background
 from sparsity_lab.drawing.declaration import Frame, Plot
 from sparsity_lab.drawing.figure import blueprint
 from sparsity_lab.drawing.live import LivePlot
 from sparsity_lab.pool import Client
+from sparsity_lab.settings.costs import is_costly
+from sparsity_lab.settings.functions import names_read
 from sparsity_lab.tabs.shared.tab import Flag, View
 from sparsity_lab.wording import NO_VALUE, rich
 
@@ -37,7 +40,7 @@ class Screen:
 
     def __init__(self, client: Client, on_loop: OnLoop, on_result: Callable[[], None]) -> None:
         lane = partial(Lane, client, on_loop, self._catch_up_and_report)
-        self.quick, self.slow, self.extra = lane(together=True), lane(), lane()
+        self.quick, self.slow, self.extra = lane(is_quick=True), lane(), lane()
         self._on_loop, self._on_result = on_loop, on_result
         self._pause: asyncio.TimerHandle | None = None
         self._slots: dict[object, Slot] = {}
@@ -49,28 +52,33 @@ class Screen:
         self._texts: dict[str, str] = {}
         self._values: dict[str, str] = {}
 
-    def _slots_of(self, view: View) -> Iterable[Slot]:
-        """The words first, since they are read first and are quick."""
+    def _sorted_into_lanes(self, view: View, values: Mapping[str, Any]) -> list[Slot]:
+        """The view's slots. The words go first, since they are read first and are quick."""
+        self.quick.slots, self.slow.slots, self.extra.slots = [], [], []
         for texts in view.texts:
-            yield self._slot(texts, texts.write, self.slow if texts.slow else self.quick, texts.slow)
+            self._add(texts, texts.write, self.slow if texts.slow else self.quick)
         for plot in view.plots:
             if plot not in self._slots and not _blueprint(plot).done():
                 _blueprint(plot).add_done_callback(lambda _: self._on_loop(self._on_result))
-            yield self._slot(plot, plot.draw, self.slow if plot.slow else self.quick, plot.slow)
+            self._add(plot, plot.draw, self.slow if plot.slow else self.quick)
             if plot.backdrop:
-                yield self._slot((plot, "backdrop"), plot.backdrop, self.slow, plot.slow)
+                self._add((plot, "backdrop"), plot.backdrop, self._lane_of_backdrop(plot.backdrop, plot.slow, values))
             if plot.extra:
-                yield self._slot((plot, "extra"), plot.extra, self.extra, True)
+                self._add((plot, "extra"), plot.extra, self.extra)
+        return [*self.quick.slots, *self.slow.slots, *self.extra.slots]
 
-    def _slot(self, key: object, function: Callable[..., Any], lane: Lane, always_slow: bool) -> Slot:
-        if key not in self._slots:
-            self._slots[key] = Slot(function, always_slow)
-            lane.slots.append(self._slots[key])
-        return self._slots[key]
+    def _lane_of_backdrop(self, function: Callable[..., Any], slow: bool, values: Mapping[str, Any]) -> Lane:
+        """In its plot's job it finds the curves in the cache. But on a busy server it waits for the slider to rest."""
+        if slow or is_costly(values, names_read(function)):
+            return self.slow
+        return self.extra if background.has_a_queue() else self.quick
+
+    def _add(self, key: object, function: Callable[..., Any], lane: Lane) -> None:
+        lane.slots.append(self._slots.setdefault(key, Slot(function)))
 
     def want(self, view: View, values: Mapping[str, Any]) -> None:
         """Start on what this view lacks at these settings, and drop the work for any other."""
-        slots = list(self._slots_of(view))
+        slots = self._sorted_into_lanes(view, values)
         wishes = dict.fromkeys({*self._in_view} - {*slots}) | dict.fromkeys(slots, values)
         self._view, self._in_view = view, slots
         changed = {slot for slot, wish in wishes.items() if slot.want(wish)}
@@ -98,14 +106,14 @@ class Screen:
         self._on_result()
 
     def compute_now(self, view: View, values: Mapping[str, Any]) -> None:
-        for slot in self._slots_of(view):
+        for slot in self._sorted_into_lanes(view, values):
             slot.compute_now(values)
         wait(map(_blueprint, view.plots))
 
     @property
     def is_slow(self) -> bool:
         """Whether anything in view takes a process."""
-        return any(slot.is_slow for slot in self._in_view)
+        return bool(self.slow.slots or self.extra.slots) or any(slot.is_costly for slot in self.quick.slots)
 
     def awaits(self, *lanes: Lane) -> bool:
         return any(slot.wanted is not None and not slot.is_current for lane in lanes for slot in lane.slots)

@@ -38,6 +38,8 @@ MOST_DOWNLOADS = 6
 """That one page may have waiting."""
 WAIT_FOR_QUICK_SECONDS, WAIT_FOR_SLOW_SECONDS = 0.25, 0.025
 """How long a reply waits for results, so that they are painted together."""
+WAIT_IN_A_QUEUE_SECONDS = 0.5
+"""For quick ones, on a busy server. An earlier reply would be empty, and its second trip would add to the load."""
 
 Send = Callable[[dict[str, Any]], None]
 
@@ -163,7 +165,8 @@ class Session:
             self._timer.cancel()
         if self.closed or self._request is None or self._loop is None:
             return
-        for seconds, lane in ((WAIT_FOR_QUICK_SECONDS, self._screen.quick), (WAIT_FOR_SLOW_SECONDS, self._screen.slow)):
+        for_quick = WAIT_IN_A_QUEUE_SECONDS if background.has_a_queue() else WAIT_FOR_QUICK_SECONDS
+        for seconds, lane in ((for_quick, self._screen.quick), (WAIT_FOR_SLOW_SECONDS, self._screen.slow)):
             if self._screen.awaits(lane) and (left := self._asked_at + seconds - self._loop.time()) > 0:
                 self._timer = self._loop.call_later(left, self._reply_when_ready)
                 return

@@ -45,11 +45,11 @@ def _outcomes(calls: Sequence[Callable[[], object]]) -> list[object]:
 class Slot:
     """Holds the last result of `function`, or the exception that it raised, until the next one is ready."""
 
-    def __init__(self, function: Callable[..., Any], always_slow: bool) -> None:
-        self.function, self._always_slow = function, always_slow
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
         self.result: Any = None
         self.wanted: dict[str, Any] | None = None
-        self.is_slow = always_slow
+        self.is_costly = False
         self.turn = 0
         """When it was last computed, compared with the others."""
         self._result_for: dict[str, Any] | None = None
@@ -61,8 +61,7 @@ class Slot:
     def want(self, values: Mapping[str, Any] | None) -> bool:
         """Ask for the result at these settings, or with None for none. Says whether that is a change."""
         former, self.wanted = self.wanted, None if values is None else arguments(self.function, values)
-        if values is not None:
-            self.is_slow = self._always_slow or is_costly(values, names_read(self.function))
+        self.is_costly = values is not None and is_costly(values, names_read(self.function))
         return self.wanted != former
 
     def compute_now(self, values: Mapping[str, Any]) -> None:
@@ -103,12 +102,12 @@ class Slot:
 class Lane:
     """Runs one job at a time for its slots. Whatever is asked for meanwhile is merged into the next.
 
-    A job computes all that the slots lack if they go `together`, since handing one over costs as much as a quick plot
-    does. Otherwise they take turns, and each result is shown as it comes.
+    A quick lane's job computes all that the slots lack, since handing one over costs as much as a quick plot does.
+    In any other they take turns in the pool, and each result is shown as it comes.
     """
 
-    def __init__(self, client: Client, on_loop: OnLoop, on_result: Callable[[], None], together: bool = False) -> None:
-        self._client, self._on_loop, self._on_result, self._together = client, on_loop, on_result, together
+    def __init__(self, client: Client, on_loop: OnLoop, on_result: Callable[[], None], is_quick: bool = False) -> None:
+        self._client, self._on_loop, self._on_result, self._is_quick = client, on_loop, on_result, is_quick
         self.slots: list[Slot] = []
         self._job: Future[list[object]] | None = None
         self._asked: dict[Slot, dict[str, Any]] = {}
@@ -128,11 +127,12 @@ class Lane:
     def start(self) -> None:
         if self._job or not (asked := self.lacks()):
             return
-        if not self._together:
+        if not self._is_quick:
             first = min(asked, key=lambda slot: slot.turn)
             asked, first.turn = {first: asked[first]}, next(_turns)
         work = partial(_outcomes, [partial(slot.function, **wanted) for slot, wanted in asked.items()])
-        self._asked, self._job = asked, background.submit(work, self._client, any(slot.is_slow for slot in asked))
+        is_slow = not self._is_quick or any(slot.is_costly for slot in asked)
+        self._asked, self._job = asked, background.submit(work, self._client, is_slow)
         self._job.add_done_callback(lambda job: self._on_loop(partial(self._finish, job)))
 
     def _finish(self, job: Future[list[object]]) -> None:
