@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 import panel as pn
 from bokeh.application.handlers import FunctionHandler
 from bokeh.document import Document
+from bokeh.events import Event
 from panel.io.application import Application
 from panel.io.state import set_curdoc
 from tornado import autoreload
@@ -32,6 +33,11 @@ class GuardedChannel(Channel):
     def _handle_msg(self, data: str) -> None:
         if pn.state.curdoc and check_websockets(pn.state.curdoc):
             super()._handle_msg(data)
+
+    def _process_bokeh_event(self, doc: Document, event: Event) -> None:
+        """Panel's own also counts the event for a busy indicator, which this page lacks, in half a millisecond."""
+        with set_curdoc(doc):
+            self._process_event(event)
 
 
 def _open_page(channel: Channel, query: str) -> dict[str, Any]:
