@@ -81,6 +81,18 @@ def test_the_promise_holds_with_no_noise_and_with_very_few_cases(study):
     assert sc.experiments.check(sc.plan(**study, correlation=0), studies=40).met > 0.7
 
 
+def test_the_luck_of_flips_is_that_of_drawn_labels():
+    """A study is worth samples in proportion to the squared gap in true cases between its recorded classes."""
+    study, random = (
+        plans.Study(inputs=300, relevant=5, auc=0.9, cases=0.1, flips=0.05, correlation=0),
+        np.random.default_rng(0),
+    )
+    true = random.random((2000, 1000)) < 0.1
+    recorded = true ^ (random.random(true.shape) < 0.05)
+    worth = (true.mean(axis=1, where=recorded) - true.mean(axis=1, where=~recorded)) ** 2
+    assert fits._luck(study.checked()) == pytest.approx(math.sqrt(1000) * worth.std() / worth.mean(), rel=0.05)
+
+
 def test_the_typical_study_reaches_the_recall_on_average():
     plan = sc.plan(**TRAIT, correlation=0, power=None)
     assert plan.expected_recall == pytest.approx(0.8, abs=0.01)

@@ -42,11 +42,23 @@ def _best_fits(model: Model, alphas: tuple[float, ...]) -> list[Solution]:
     return fits(model, np.array(alphas))
 
 
+def _luck(study: Study) -> float:
+    """The spread between studies in the samples that they are worth, over the root of their number.
+
+    With a continuous outcome it is measured, and decides the chance if there is little noise. With flips, the signal
+    follows the share of true cases among the recorded ones, less that among the controls, and both are binomial.
+    """
+    if not study.cases:
+        return 1.0
+    sizes = np.array([study.recorded_cases, 1 - study.recorded_cases])
+    shares = study.cases * np.array([1 - study.flips, study.flips]) / sizes
+    return 2 * math.sqrt(np.sum(shares * (1 - shares) / sizes)) / (shares[0] - shares[1]) if study.flips else 0.0
+
+
 def _effective(study: Study, samples: ArrayLike) -> Array:
     """The samples for each input that a finite study is worth in the theory of infinite ones, along an axis of luck.
 
-    The tests spend some on the mean, on the input's own weight and on its neighbours. With a continuous outcome, M
-    samples also fit as well as M ± √M would, which decides the chance if there is little noise. Both are measured.
+    The tests spend some on the mean, on the input's own weight and on its neighbours, as measured in simulations.
     """
     counts = np.asarray(samples, float)[..., None]
     # A pilot does not count its neighbours, so they are taken to grow with the variance that they share.
@@ -55,7 +67,8 @@ def _effective(study: Study, samples: ArrayLike) -> Array:
     if study.pilot or study.together > 1:
         # Where the own shares are uneven, the hardest inputs decide the chance, and their tests lose the most.
         left /= 1 + np.clip(_MOST_EXTRA * np.log(study.own_shares).std(), _LEAST_EXTRA, _MOST_EXTRA)
-    return np.asarray(np.maximum(left if study.is_binary else left + LUCK * np.sqrt(counts), 1) / study.inputs)
+    lucky = left + spread * LUCK * np.sqrt(counts) if (spread := _luck(study)) else left
+    return np.asarray(np.maximum(lucky, 1) / study.inputs)
 
 
 def _signals(solutions: list[Solution]) -> Array:
