@@ -33,7 +33,13 @@ WATCH = """() => {
     return turn(true)
   }
 }"""
-LEAVE_OUT = "names => { for (const name in switches) switches[name](!names.includes(name)) }"
+LEAVE_OUT = """async names => {
+  for (const name in switches) switches[name](!names.includes(name))
+  // Bokeh's own painting needs its own preparation of the data, even of layers that no move changes.
+  for (const {view} of Object.values(sparsityLab.cards)) {
+    for (const renderer of view?.model.renderers ?? []) await view.views.get_one(renderer).set_data()
+  }
+}"""
 RECORD = """async ([setting, values]) => {
   const lab = sparsityLab, receive = lab.receive.bind(lab), own = moves[setting] = []
   lab.receive = reply => { if (reply.values) own.at(-1).push(reply); receive(reply) }
@@ -86,13 +92,14 @@ def main(wanted):
         painter, times = Painter(browser, server), {setting: [] for setting in MOVES}
         names = painter.page.evaluate("Object.keys(switches)")
         groups = [[name, *NEEDED_BY.get(name, [])] for name in names if not wanted or name.split(".")[1] in wanted]
-        for group in [*groups, names]:
+        together = sorted({name for group in groups for name in group})
+        for group in [*groups, together]:
             ratios = []
             for setting in MOVES:
                 turns = [[painter.milliseconds(setting, without) for without in ([], group)] for _ in range(TURNS)]
                 times[setting] += [ours for ours, _ in turns]
                 ratios.append(median(theirs / ours for ours, theirs in turns))
-            title = "Any of them" if group is names else " and ".join(f"`{name}`" for name in group)
+            title = "Any of them" if group is together else " and ".join(f"`{name}`" for name in group)
             print(f"| {title} | {ratios[0]:.2f} | {ratios[1]:.2f} |", flush=True)
     print("With all of them: " + " and ".join(f"{median(own):.0f} ms" for own in times.values()))
 

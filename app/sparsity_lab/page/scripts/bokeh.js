@@ -20,10 +20,7 @@ const SHORTCUTS = {
   "core/dom InlineStyleSheet _update": update => function (css) {
     if (css !== this.css) update.call(this, css)
   },
-  // Asking the browser forces it to work out styles. Only sizes in em would use the answer, and ours are in pixels.
-  "models/plots/plot_canvas PlotView base_font_size": () => () => 13,
   "models/axes/axis AxisView extents": rememberedForAxis,
-  "models/axes/axis AxisView tick_coords": rememberedForAxis,
   // Each layer prepares its data three more times, for being selected, passed over and thinned out. Ours never are.
   "models/renderers/glyph_renderer GlyphRendererView set_data": () => async function () {
     const {data_source, view, muted_glyph} = this.model, indices = this.all_indices = view.indices
@@ -42,10 +39,6 @@ const SHORTCUTS = {
   },
   // Each layer moves an empty element over its data, which nothing here uses.
   "models/renderers/glyph_renderer GlyphRendererView update_position": () => () => {},
-  // New data of another length are prepared twice.
-  "models/renderers/glyph_renderer GlyphRendererView update_data": update => function () {
-    return this.updating ??= Promise.resolve().then(() => { this.updating = null; return update.call(this) })
-  },
   // Only hovering needs the points' index, so it is built when asked for.
   "models/glyphs/glyph GlyphView index_data": build => function () { this.buildIndex = build },
   "models/glyphs/glyph GlyphView index": index => function () {
