@@ -164,6 +164,10 @@ class ProcessPool(Executor):
         self.kill()
         for thread in self._threads:
             thread.join()
+        # Loky does not wait for these. If Python exits while one frees its semaphores, a leak is reported.
+        for thread in threading.enumerate():
+            if thread.name == "QueueFeederThread" and thread.is_alive():
+                thread.join(POLL_SECONDS)
 
     def _held(self, client: Client) -> int:
         return sum(bool(worker.job and worker.job.client is client) for worker in self._workers)
@@ -180,7 +184,7 @@ class ProcessPool(Executor):
         return sorted(hungry, key=lambda client: (self._held(client), client.seconds))
 
     def _assign(self) -> None:
-        for client in self._line():
+        for client in self._line() if self._is_open else []:
             job = client.waiting[0]
             workers = self._workers[job.is_long :]
             if time.monotonic() < job.submitted + client.patience:
@@ -224,7 +228,7 @@ class ProcessPool(Executor):
             signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         prepared = worker.executor.submit(self._prepare)
         # As Python exits, loky waits for running jobs. Only a hook that is registered after its own runs before it.
-        threading._register_atexit(self.kill)  # type: ignore[attr-defined]
+        threading._register_atexit(self.shutdown)  # type: ignore[attr-defined]
         worker.result(prepared, lambda: not self._is_open)
         worker.pid, worker.is_ready = worker.result(worker.executor.submit(os.getpid), lambda: not self._is_open), True
 
@@ -275,3 +279,7 @@ class ProcessPool(Executor):
             elif worker.number >= self._warm:
                 worker.stop()
         worker.stop()
+        with self._changed:
+            left = [client.waiting.popleft() for client in self._line() for _ in range(len(client.waiting))]
+        for job in filter(Job.set_running_or_notify_cancel, left):
+            job.set_exception(BrokenExecutor("the pool was stopped"))

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import logging
 import socket
 import weakref
 
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 from panel.io.server import get_server
 from tornado.httpclient import AsyncHTTPClient, HTTPClientError
+from tornado.websocket import WebSocketClosedError
 
 from sparsity_lab.drawing.encoding import encoded
 from sparsity_lab.server import application, bundles, channel, internals
@@ -63,6 +65,16 @@ def test_a_page_keeps_the_session_that_opened_it_until_it_leaves(on_a_server, se
             await until_freed(sessions)
 
     on_a_server(visit)
+
+
+@pytest.mark.parametrize(("error", "is_logged"), [(WebSocketClosedError, False), (ValueError, True)])
+def test_a_write_to_a_closed_page_leaves_no_traceback(error, is_logged, caplog, monkeypatch):
+    async def fail():
+        asyncio.get_running_loop().create_future().set_exception(error())
+
+    monkeypatch.setattr(logging.getLogger("asyncio"), "filters", [application._is_news])
+    asyncio.run(fail())
+    assert ("never retrieved" in caplog.text) == is_logged
 
 
 @pytest.mark.slow

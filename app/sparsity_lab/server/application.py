@@ -1,6 +1,7 @@
 """The served app: a Panel template around one channel, and what happens as its server starts."""
 
 import gc
+import logging
 import secrets
 import sys
 from functools import partial
@@ -16,6 +17,7 @@ from panel.io.state import set_curdoc
 from tornado import autoreload
 from tornado.httputil import HTTPServerRequest
 from tornado.process import task_id
+from tornado.websocket import WebSocketClosedError
 
 from sparsity_lab import background
 from sparsity_lab.page import edition, source_files, templates
@@ -71,6 +73,11 @@ def template() -> pn.Template:
     return page
 
 
+def _is_news(record: logging.LogRecord) -> bool:
+    """Not every write is awaited, so a page that closes during a reply would put a traceback in the log."""
+    return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
+
+
 def on_server_loaded(server_context: object) -> None:
     if pn.config.autoreload:
         # With --dev, an edit restarts the server. Open pages then find a new edition, and reload.
@@ -78,6 +85,7 @@ def on_server_loaded(server_context: object) -> None:
         autoreload.add_reload_hook(background.shared_pool().shutdown)
         for path in source_files():
             autoreload.watch(str(path))
+    logging.getLogger("asyncio").addFilter(_is_news)
     sys.setswitchinterval(_SWITCH_SECONDS)
     edition()
     warm_up()
