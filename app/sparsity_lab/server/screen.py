@@ -1,8 +1,10 @@
 """What one page shows, so that it is sent only what has changed, and told what is out of date."""
 
 import asyncio
+import weakref
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
@@ -59,13 +61,18 @@ class Screen:
             self._add(texts, texts.write, self.slow if texts.slow else self.quick)
         for plot in view.plots:
             if plot not in self._slots and not _blueprint(plot).done():
-                _blueprint(plot).add_done_callback(lambda _: self._on_loop(self._on_result))
+                # Weakly, since a future keeps its callbacks, and this one is kept for good.
+                _blueprint(plot).add_done_callback(partial(Screen._on_blueprint, weakref.proxy(self)))
             self._add(plot, plot.draw, self.slow if plot.slow else self.quick)
             if plot.backdrop:
                 self._add((plot, "backdrop"), plot.backdrop, self._lane_of_backdrop(plot.backdrop, plot.slow, values))
             if plot.extra:
                 self._add((plot, "extra"), plot.extra, self.extra)
         return [*self.quick.slots, *self.slow.slots, *self.extra.slots]
+
+    def _on_blueprint(self, _: object) -> None:
+        with suppress(ReferenceError):
+            self._on_loop(self._on_result)
 
     def _lane_of_backdrop(self, function: Callable[..., Any], slow: bool, values: Mapping[str, Any]) -> Lane:
         """In its plot's job it finds the curves in the cache. But on a busy server it waits for the slider to rest."""
