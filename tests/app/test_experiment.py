@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import pickle
 import re
 
 import numpy as np
@@ -12,6 +13,7 @@ import sparsity_core as sc
 from sparsity_core.experiments.records import run_task
 from sparsity_lab.pool import Client, Job
 from sparsity_lab.settings import link
+from sparsity_lab.settings.functions import arguments
 from sparsity_lab.tabs.experiment.run import arranged
 from sparsity_lab.tabs.experiment.setup import Setup, review
 from sparsity_lab.tabs.registry import SETTINGS
@@ -101,6 +103,12 @@ def test_the_snippet_repeats_a_cancelled_run(capsys):
     assert "Cancelled" in page.text("sentence")
     assert "of 800 trained" in page.frame("simulated-error").caption
     assert_snippet_gives_the_points(page, capsys)
+
+
+def test_a_move_sends_no_records_to_the_pool(finished):
+    values = finished.session.values()
+    sent = [pickle.dumps(arguments(plot.draw, values)) for plot in finished.tab.plots if plot.slow]
+    assert 0 < sum(map(len, sent)) < len(pickle.dumps(values["series"])) / 10
 
 
 def test_a_record_waits_for_the_instances_before_it():

@@ -9,7 +9,6 @@ import numpy as np
 
 from sparsity_core import capacity
 from sparsity_core.analysis import sweeps
-from sparsity_core.experiments import SOLVED
 from sparsity_core.model import ALPHA, Teacher
 from sparsity_core.theory import solver
 from sparsity_lab.drawing.declaration import Axis, Columns, Frame, Layer, Plot, pieces, xy
@@ -30,7 +29,7 @@ from sparsity_lab.tabs.shared.layers import (
 from sparsity_lab.tabs.shared.learning import ERROR
 from sparsity_lab.tabs.shared.references import TEACHER
 
-from .run import Series
+from .run import Means
 from .setup import Setup, has_capacity
 
 _WITH_N_EFF = [student for student in SIMULATED.values() if student.solvable]
@@ -79,23 +78,23 @@ def _theory(setup: Setup, key: str, measure: str) -> sweeps.Line:
     return sweeps.known_prior(teacher, alpha_focus(setup.sparsity), optimal=False)
 
 
-def _points(series: Mapping[str, Series], measure: str, cap: float) -> dict[str, Columns]:
+def _points(means: Mapping[str, Means], measure: str, cap: float) -> dict[str, Columns]:
     layers, doubtful = {}, []
-    for key, results in series.items():
-        alphas, (mean, error) = results.alphas, results.mean_and_error(measure)
+    for key, results in means.items():
+        alphas, (mean, error) = results.alphas, results.with_errors[measure]
         has_mean, has_error = ~np.isnan(mean), ~np.isnan(error)
         bars = np.column_stack([alphas, mean - error, mean + error])[has_error]
         layers[f"{key} mean"] = xy(alphas[has_mean], mean[has_mean])
         layers[f"{key} standard error"] = pieces(xy(alpha, ends) for alpha, *ends in bars)
         layers[f"{key} caps"] = pieces(xy([alpha - cap, alpha + cap], end) for alpha, *ends in bars for end in ends)
-        layers[f"{key} solved instances"] = xy(alphas, results.count(SOLVED))
+        layers[f"{key} solved instances"] = xy(alphas, results.solved)
         is_partial = has_mean & (results.unsolved > 0)
         doubtful.append(xy(alphas[is_partial], mean[is_partial]))
     return {**layers, _UNSOLVED.name: pieces(doubtful)}
 
 
 def _frame(
-    measure: str, alpha: float, setup: Setup, methods: tuple[str, ...], series: Mapping[str, Series], standing: str
+    measure: str, alpha: float, setup: Setup, methods: tuple[str, ...], means: Mapping[str, Means], standing: str
 ) -> Frame:
     # Room for a whole marker at ε = 0, and for a label above ε = 0.5.
     y_range, label_height, more = (-0.03, 0.6), 0.53, {}
@@ -107,11 +106,11 @@ def _frame(
     drawn = [key for key in methods if not setup.obstacle(key) and (SIMULATED[key].solvable or measure != "n_eff")]
     lines = {key: _theory(setup, key, measure) for key in drawn if not setup.is_grouped(key)}
     limit = capacity(setup.sparsity, setup.noise) if has_capacity(methods) else math.inf
-    shown = {key: series[key] for key in drawn if key in series}
+    shown = {key: means[key] for key in drawn if key in means}
     for results in shown.values():  # A small perceptron may do worse than chance, or keep very few inputs.
-        means = results.mean_and_error(measure)[0]
-        means = means[means > 0]
-        y_range = (0.8 * means).min(initial=y_range[0]), (1.1 * means).max(initial=y_range[1])
+        heights = results.with_errors[measure][0]
+        heights = heights[heights > 0]
+        y_range = (0.8 * heights).min(initial=y_range[0]), (1.1 * heights).max(initial=y_range[1])
     layers = {
         **beyond_capacity(limit, x_range, y_range, label_height),
         **{key: along(line) for key, line in lines.items()},

@@ -3,16 +3,28 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import takewhile
 
 import numpy as np
 
-from sparsity_core.experiments import INFEASIBLE, UNCONVERGED, Record, mean_and_error, run_task
+from sparsity_core.experiments import INFEASIBLE, SOLVED, UNCONVERGED, Record, mean_and_error, run_task
 from sparsity_core.numerics import Array
 from sparsity_lab.tabs.shared.batch import RUNNING, Batch
+from sparsity_lab.tabs.shared.learning import ERROR
 
 from .setup import Setup
+
+
+@dataclass(frozen=True, eq=False)
+class Means:
+    """What the plots need of a series. They are drawn in a process, and to send it the records would slow each move."""
+
+    alphas: Array
+    solved: Array
+    unsolved: Array
+    with_errors: Mapping[str, tuple[Array, Array]]
+    """By measure."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +45,12 @@ class Series:
     def unsolved(self) -> Array:
         return np.asarray(self.count(INFEASIBLE) + self.count(UNCONVERGED))
 
-    def mean_and_error(self, measure: str) -> tuple[Array, Array]:
+    @cached_property
+    def means(self) -> Means:
+        with_errors = {measure: self._mean_and_error(measure) for measure in (ERROR, "n_eff")}
+        return Means(self.alphas, self.count(SOLVED), self.unsolved, with_errors)
+
+    def _mean_and_error(self, measure: str) -> tuple[Array, Array]:
         table = np.full((len(self.records), max(map(len, self.records.values()))), math.nan)
         for values, row in zip(table, self.records.values(), strict=True):
             values[: len(row)] = [getattr(record, measure) for record in row]

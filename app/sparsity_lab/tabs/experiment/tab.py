@@ -67,6 +67,7 @@ class Experiment(Tab):
         return {
             "setup": Setup.of(self.settings),
             "series": self._series,
+            "means": {key: series.means for key, series in self._series.items()},
             "standing": self._standing(),
             "close_up": self._close_up(),
         }
