@@ -73,7 +73,8 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         export = Export(of_link(arguments.link or "", arguments.vary or "", arguments.plot or ""), steps)
     total = export.states + 1  # The shares that it is told of can add up to a little more, by rounding.
-    with tqdm(total=total, leave=False, mininterval=0.5, bar_format="{l_bar}{bar}| {remaining} left") as bar:
+    # The first states load the solvers, so an estimate from those alone would be of hours.
+    with tqdm(total=total, leave=False, delay=2, mininterval=0.5, bar_format="{l_bar}{bar}| {remaining} left") as bar:
         content = export.html(bar.update)
     write_whole(arguments.output, content)
     destination = arguments.output or "to standard output"
