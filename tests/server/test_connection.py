@@ -9,6 +9,7 @@ import weakref
 import numpy as np
 import pytest
 from panel.io.server import get_server
+from panel.io.state import set_curdoc
 from tornado.httpclient import AsyncHTTPClient, HTTPClientError
 from tornado.websocket import WebSocketClosedError
 
@@ -105,6 +106,25 @@ def test_heartbeats_come_back_and_long_messages_come_in_pieces_without_delay(on_
         monkeypatch.setattr(channel, "PIECE_LENGTH", 100)
         client.ask(theme="dark")
         assert len(await client.piece()) == 100
+        client.close()
+
+    on_a_server(visit)
+
+
+@pytest.mark.slow
+def test_a_message_neither_overtakes_an_earlier_one_nor_cuts_into_its_pieces(on_a_server, sessions, monkeypatch):
+    """A job's result is sent with no current document, and a timer's reply with the page's own."""
+    monkeypatch.setattr(channel, "PIECE_LENGTH", 1000)
+    messages = [{"number": number, "text": "x" * 2500} for number in range(6)]
+
+    async def visit(url, server):
+        client = await (await LightClient(url).open()).settle()
+        (document,) = (session.document for session in server.get_sessions())
+        for message in messages:
+            with set_curdoc(document if message["number"] % 2 else None):
+                sessions[0]()._send(message)
+            await asyncio.sleep(0)
+        assert [await client.receive() for _ in messages] == messages
         client.close()
 
     on_a_server(visit)

@@ -12,6 +12,7 @@ from typing import Any
 
 import panel as pn
 from bokeh.document import Document
+from panel.io.state import set_curdoc
 
 from sparsity_lab.settings import link
 
@@ -21,6 +22,7 @@ PIECE_LENGTH = 64_000
 """A long message goes in pieces, with a line break after the last, so that a slow link does not seem silent."""
 ROUND_SECONDS, SILENT_ROUNDS = 60.0, 5
 """A page that vanishes without a word loses its session after so many rounds. A blocked loop misses only one."""
+_ANOTHER_DOCUMENT = Document()
 
 
 def _running_loop() -> asyncio.AbstractEventLoop | None:
@@ -105,6 +107,12 @@ class Channel(pn.custom.JSComponent):
         text = json.dumps(message, allow_nan=False, separators=(",", ":")) + "\n"
         for start in range(0, len(text), PIECE_LENGTH):
             self._send_msg([name, text[start : start + PIECE_LENGTH]])
+
+    def _send_msg(self, data: Any) -> None:
+        # A server writes to the current document at once, and to any other on the next tick. If messages took both
+        # ways, one could overtake another, or cut into its pieces.
+        with set_curdoc(_ANOTHER_DOCUMENT):
+            super()._send_msg(data)
 
     def _next_round(self, name: str) -> asyncio.TimerHandle:
         return asyncio.get_running_loop().call_later(ROUND_SECONDS, self._end_round, name)
