@@ -52,8 +52,8 @@ def has_a_queue() -> bool:
     return len(_unfinished) > CORES
 
 
-def _quickly(call: Callable[[], T], client: Client) -> T:
-    if _is_crowded and len(_unfinished) > 1 and (job := client.pool.add_if_idle(Job(call, client))):
+def _quickly(call: Callable[[], T], client: Client, has_company: bool) -> T:
+    if _is_crowded and has_company and (job := client.pool.add_if_idle(Job(call, client))):
         return job.result()
     is_alone = _interpreter.acquire(timeout=HEAD_START_SECONDS)
     try:
@@ -67,6 +67,6 @@ def submit(call: Callable[[], T], client: Client, slow: bool) -> Future[T]:
     """Either way it may run in a process, so the call and its result must pickle."""
     if slow:
         return client.submit(call)
-    _unfinished.add(job := _threads.submit(_quickly, call, client))
+    _unfinished.add(job := _threads.submit(_quickly, call, client, bool(_unfinished)))
     job.add_done_callback(_unfinished.discard)
     return job

@@ -159,7 +159,9 @@ def test_a_quick_function_goes_to_the_pool_at_costly_settings(monkeypatch):
 def test_in_a_crowd_quick_work_takes_an_idle_process_while_the_threads_are_busy(work, monkeypatch):
     monkeypatch.setattr(background, "_is_crowded", True)
     submit = partial(background.submit, client=Client(background.shared_pool()))
+    wait_until(lambda: not background._unfinished)
     assert submit(os.getpid, slow=True).result(60) != submit(os.getpid, slow=False).result(60) == os.getpid()
+    wait_until(lambda: not background._unfinished)
     submit(partial(work.wait, "busy"), slow=False)
     wait_until(lambda: work.entries)
     assert submit(os.getpid, slow=False).result(60) != os.getpid()
