@@ -21,7 +21,7 @@ import sparsity_core as sc
 from tests.designs import grouped
 
 INPUTS, MORE_INPUTS, FDR = 400, 1000, 0.1
-STUDIES, PEER_STUDIES, PILOT_STUDIES = 200, 10, 100
+STUDIES, PEER_STUDIES = 200, 100
 
 
 @cache
@@ -146,7 +146,7 @@ def pilots():
         pilot = inputs(random, 80)
         plan = sc.plan(inputs=pilot.shape[1], relevant=10, outcome="continuous", r2=0.5, pilot=pilot)
         results = []
-        for index in range(PILOT_STUDIES):
+        for index in range(STUDIES):
             X, y, _, real = study(inputs, plan.samples, 10, random)
             picks = plan.pick(X, y)
             results.append(sc.experiments.StudyResult(0, index, len(picks), np.isin(picks, real).sum()))

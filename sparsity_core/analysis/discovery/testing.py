@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 _PENALTIES = 3.6 * 0.8 ** np.arange(25)
 """In units of the residual's length before any input is fitted, which is the noise in an input's correlation."""
 _AIM = 1e-3
+_COST_OF_FREEDOM = 30
+"""Each input in use takes a degree of freedom from Student's t, so a fit that is sparser than the best predictor tests
+better. For least squares the loss is weighed by 1 + this/V, as measured in simulations."""
 _WORTH_A_LOOK = 2
 """No input with a smaller score is picked at a usual rate, so its score is not refined."""
 _TILTS = 1.15 ** np.arange(-20, 4)
@@ -74,7 +77,8 @@ def _best_fit(inputs: Array, y: Array, loss: Loss, unpenalised: Array, unit: flo
         fits.append(_Chosen(left_out, descent.weights, descent.predictions, freedom))
         if len(fits) > 2 and fits[-1].left_out_loss > fits[-2].left_out_loss > 1.000001 * fits[-3].left_out_loss:
             break
-    return min(fits, key=lambda fit: fit.left_out_loss)
+    cost = _COST_OF_FREEDOM if loss is SQUARED else 0
+    return min(fits, key=lambda fit: fit.left_out_loss * (1 + cost / max(fit.freedom, 1)))
 
 
 def _resampled(z: float, own: Array, residual: Array) -> float:

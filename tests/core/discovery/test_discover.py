@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy.stats import false_discovery_control, norm, pearsonr
 
+import sparsity_core as sc
 from sparsity_core.analysis.discovery import discover
 from tests.designs import grouped
 
@@ -195,3 +196,12 @@ def test_an_input_that_two_cases_carry_gets_about_its_exact_p_value():
     X[:, 0] = np.arange(400) < 2
     # The normal approximation gives 1e-9. Both carriers are cases with a chance of 20/400 · 19/399 = 0.0024.
     assert 0.001 < discover(X, y)["p"][0] < 0.05
+
+
+@pytest.mark.slow
+def test_with_few_samples_a_sparser_fit_finds_more_than_the_best_predictor(monkeypatch):
+    plan = sc.plan(inputs=300, relevant=10, outcome="continuous", r2=0.9, correlation=0, samples=60)
+    sparser = sc.experiments.check(plan, seed=1)
+    monkeypatch.setattr("sparsity_core.analysis.discovery.testing._COST_OF_FREEDOM", 0)
+    assert sparser.found.sum() > sc.experiments.check(plan, seed=1).found.sum()
+    assert sparser.fdr < 0.12
